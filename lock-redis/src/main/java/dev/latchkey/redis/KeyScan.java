@@ -21,8 +21,13 @@ record KeyScan(List<String> found, String cursor) {
                     page.text(0)));
   }
 
-  /** Deletes a namespace's keys from one server, one by one since a Cluster's differ in slot. */
-  static CompletionStage<Boolean> purge(Link link, Keys keys, String cursor) {
+  /** Deletes a namespace's keys from each server. */
+  static CompletionStage<Boolean> purge(List<Link> servers, Keys keys) {
+    return Stages.forAll(servers, link -> purgeFrom(link, keys, START)).thenApply(done -> true);
+  }
+
+  // One key at a time, since a Cluster's differ in slot.
+  private static CompletionStage<Boolean> purgeFrom(Link link, Keys keys, String cursor) {
     return step(link, keys.patternOfNamespace(), cursor)
         .thenCompose(
             scan ->
@@ -31,7 +36,7 @@ record KeyScan(List<String> found, String cursor) {
                         deleted ->
                             scan.isLast()
                                 ? CompletableFuture.completedFuture(true)
-                                : purge(link, keys, scan.cursor)));
+                                : purgeFrom(link, keys, scan.cursor)));
   }
 
   List<String> names(Keys keys) {

@@ -2,6 +2,7 @@ package dev.latchkey.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latchkey.LockMode;
 import dev.latchkey.spi.LockStore;
 import java.util.List;
 import java.util.Optional;
@@ -53,6 +54,11 @@ final class Keys {
             beside + "deadlines/" + key,
             beside + "requests/" + key,
             tokens(slot)));
+  }
+
+  /** Returns the fewest keys that renew a hold: readers' deadlines are kept with the queue. */
+  Group toRenew(String name, LockMode mode) {
+    return mode == LockMode.SHARED ? lock(name) : Group.of(main(name));
   }
 
   String tokens(int slot) {

@@ -61,8 +61,7 @@ final class MajorityGrant {
 
   CompletionStage<Renewal> renew() {
     long validUntil = quorum.setup.validUntil(quorum.setup.context().nanoTime());
-    Keys.Group fewest =
-        mode == LockMode.SHARED ? keys() : Keys.Group.of(quorum.setup.keys().main(request.name()));
+    Keys.Group fewest = quorum.setup.keys().toRenew(request.name(), mode);
     Operation renew = Operation.renew(fewest, request.id(), token);
     Map<RedlockNode, CompletionStage<Reply>> replies = new LinkedHashMap<>();
     quorum.responsive().forEach(node -> replies.put(node, node.run(renew)));

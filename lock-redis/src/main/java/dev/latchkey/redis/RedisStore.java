@@ -112,8 +112,7 @@ final class RedisStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> purge() {
-    return Stages.forAll(router.links(), link -> KeyScan.purge(link, setup.keys(), KeyScan.START))
-        .thenApply(done -> true);
+    return KeyScan.purge(router.links(), setup.keys());
   }
 
   @Override

@@ -82,10 +82,7 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
   @Override
   public CompletionStage<Renewal> renew() {
     long validUntil = store.setup.validUntil(now());
-    Keys.Group fewest =
-        request.mode() == LockMode.SHARED
-            ? keys()
-            : Keys.Group.of(store.setup.keys().main(request.name()));
+    Keys.Group fewest = store.setup.keys().toRenew(request.name(), request.mode());
     return run(Operation.renew(fewest, request.id(), token))
         .thenCompose(
             reply ->

@@ -116,8 +116,7 @@ final class RedlockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> purge() {
-    return Stages.forAll(quorum.nodes, node -> KeyScan.purge(node.link, keys, KeyScan.START))
-        .thenApply(done -> true);
+    return KeyScan.purge(quorum.nodes.stream().map(node -> node.link).toList(), keys);
   }
 
   @Override
