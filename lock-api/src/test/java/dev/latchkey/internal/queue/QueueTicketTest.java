@@ -1,0 +1,162 @@
+package dev.latchkey.internal.queue;
+
+import static dev.latchkey.LockMode.EXCLUSIVE;
+import static dev.latchkey.LockMode.SHARED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.latchkey.LockMode;
+import dev.latchkey.spi.Outcome;
+import dev.latchkey.spi.Ticket;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.junit.jupiter.api.Test;
+
+/** What a late call, a late reply or a watch that lags can do to a request. */
+class QueueTicketTest {
+  private static final long FLOOR = 1_000_000;
+
+  private final ScriptedQueue queue = new ScriptedQueue();
+  private final CompletableFuture<Void> gate = new CompletableFuture<>();
+
+  @Test
+  void readsAnOffsetWhoseChangeWasAnnounced() {
+    queue.add("holder", EXCLUSIVE);
+    Ticket waiter = queued("waiter", EXCLUSIVE);
+
+    queue.setOffset(FLOOR);
+    queue.delete("holder");
+    queue.announce();
+
+    assertThat(tokenOf(waiter)).isGreaterThan(FLOOR);
+  }
+
+  @Test
+  void readsTheOffsetAfterABreakInTheWatch() {
+    queue.add("holder", EXCLUSIVE);
+    Ticket waiter = queued("waiter", EXCLUSIVE);
+
+    queue.setOffset(FLOOR);
+    queue.restartWatch();
+    queue.delete("holder");
+    queue.announce();
+
+    assertThat(tokenOf(waiter)).isGreaterThan(FLOOR);
+  }
+
+  @Test
+  void readsTheOffsetWhenAnothersProbeIsAheadOfTheWatch() {
+    queue.add("holder", EXCLUSIVE);
+    Ticket first = queued("first", SHARED);
+    Ticket second = queued("second", SHARED);
+    queue.announce();
+
+    queue.setOffset(FLOOR);
+    queue.delete("holder");
+
+    assertThat(tokenOf(first)).isGreaterThan(FLOOR);
+    assertThat(tokenOf(second)).isGreaterThan(FLOOR);
+  }
+
+  @Test
+  void readsTheOffsetWhenAnothersListingIsAheadOfTheWatch() {
+    queue.add("holder", EXCLUSIVE);
+    queue.add("quitter", EXCLUSIVE);
+    Ticket waiter = queued("waiter", EXCLUSIVE);
+    queue.delete("quitter");
+    queue.announce();
+
+    queue.setOffset(FLOOR);
+    queue.delete("holder");
+    queued("newcomer", EXCLUSIVE);
+
+    assertThat(tokenOf(waiter)).isGreaterThan(FLOOR);
+  }
+
+  /** The next holder may have been granted with the old offset. */
+  @Test
+  void doesNotVouchForAFloorThatWasRaisedAfterItsEntryWent() {
+    Ticket holder = granted("holder");
+    queue.delayNextCall(gate);
+    CompletionStage<Boolean> raised = holder.raiseTokenFloor(FLOOR);
+
+    queue.delete("holder");
+    gate.complete(null);
+
+    assertThat(answer(raised)).isFalse();
+  }
+
+  @Test
+  void staysSharedWhenAnEarlierAmendmentIsRepeated() {
+    Ticket holder = granted("holder");
+    answer(holder.amend(SHARED, ""));
+
+    answer(holder.amend(EXCLUSIVE, ""));
+
+    assertThat(queue.entries()).singleElement().returns(SHARED, QueueEntry::mode);
+  }
+
+  @Test
+  void leavesNothingOfAJoinThatItsReleaseOvertook() {
+    Ticket ticket = queue.ticket("late", EXCLUSIVE, true);
+    queue.delayNextCall(gate);
+    ticket.acquire();
+    var released = ticket.release();
+
+    gate.complete(null);
+
+    answer(released);
+    assertThat(queue.entries()).isEmpty();
+    queue.room.sessionEnded();
+    assertThat(queue.woken).isEmpty();
+  }
+
+  @Test
+  void doesNotAnswerARepeatWithTheBlockerThatAnEarlierCallFound() {
+    queue.add("holder", EXCLUSIVE);
+    Ticket waiter = queue.ticket("waiter", EXCLUSIVE, true);
+    queue.delayNextReply(gate);
+    waiter.acquire();
+    queue.delete("holder");
+    CompletionStage<Outcome> repeat = waiter.acquire();
+
+    gate.complete(null);
+
+    assertThat(answer(repeat).kind()).isEqualTo(Outcome.Kind.GRANTED);
+  }
+
+  @Test
+  void grantsAReaderWhoseBlockerDowngradedBeforeItWasFollowed() {
+    queue.add("holder", EXCLUSIVE);
+    queue.delayNextReply(gate);
+    CompletionStage<Outcome> reader = queue.ticket("reader", SHARED, true).acquire();
+    queue.amend("holder", SHARED);
+    queue.announce();
+
+    gate.complete(null);
+
+    assertThat(answer(reader).kind()).isEqualTo(Outcome.Kind.GRANTED);
+  }
+
+  private Ticket queued(String id, LockMode mode) {
+    Ticket ticket = queue.ticket(id, mode, true);
+    assertThat(answer(ticket.acquire()).kind()).isEqualTo(Outcome.Kind.QUEUED);
+    return ticket;
+  }
+
+  private Ticket granted(String id) {
+    Ticket ticket = queue.ticket(id, EXCLUSIVE, true);
+    tokenOf(ticket);
+    return ticket;
+  }
+
+  private static long tokenOf(Ticket ticket) {
+    Outcome outcome = answer(ticket.acquire());
+    assertThat(outcome.kind()).isEqualTo(Outcome.Kind.GRANTED);
+    return outcome.token();
+  }
+
+  private static <T> T answer(CompletionStage<T> stage) {
+    return assertThat(stage).succeedsWithin(Duration.ZERO).actual();
+  }
+}
