@@ -15,6 +15,7 @@ import dev.latchkey.tck.fault.FaultProxy;
 import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** One key serves many requests in turn, and none of them may be taken for another. */
@@ -89,11 +90,7 @@ class SlotTest extends OnOneServer {
   void givesUpASlotThatAFailedPutMayStillReach() {
     try (FaultProxy proxy = FaultProxy.inFrontOf(server.url());
         LockClient locks = sweeping(proxy)) {
-      Ticket repeated = ticket("0123456789abcdef0123-1");
-      proxy.cut();
-      assertThat(repeated.acquire()).failsWithin(PATIENCE);
-      proxy.heal();
-      await().ignoreExceptions().until(() -> isGranted(repeated));
+      Ticket repeated = grantedAfterAFailedPut(proxy, "0123456789abcdef0123-1");
       KeyValue old = keyOf("a");
       join(repeated.release());
 
@@ -127,6 +124,41 @@ class SlotTest extends OnOneServer {
     }
   }
 
+  /** The rewrite stands for an amendment that timed out, and reaches etcd after the downgrade. */
+  @Test
+  void staysSharedWhenAnAmendmentArrivesAfterTheDowngrade() {
+    LockClient locks = connect("latchkey");
+    EtcdTicket holder = (EtcdTicket) granted("0123456789abcdef0123-1");
+    join(holder.amend(LockMode.SHARED, ""));
+
+    join(holder.rewrite(LockMode.EXCLUSIVE, "late"));
+
+    assertThat(locks.readWriteLock("a").readLock().tryLock()).isTrue();
+  }
+
+  /** The backlog is answered from one list of the lease's keys, which has the new key too. */
+  @Test
+  void doesNotRenewARemovedHoldWhoseKeyAFailedPutMadeAnew() {
+    try (FaultProxy proxy = FaultProxy.inFrontOf(server.url());
+        LockClient locks = connect(proxy.url(), Locks.builder())) {
+      Ticket other =
+          store.ticket(new Asking("0123456789abcdef0123-1", "b", LockMode.EXCLUSIVE, true, ""));
+      assertThat(isGranted(other)).isTrue();
+      Ticket removed = grantedAfterAFailedPut(proxy, "0123456789abcdef0123-2");
+      KeyValue old = keyOf("a");
+      assertThat(join(store.revoke("a", "0123456789abcdef0123-2"))).isTrue();
+      locks.lock("a").acquire(PATIENCE);
+      operator.put(old.getKey().toString(UTF_8), old.getValue().toString(UTF_8), old.getLease());
+
+      proxy.holdReplies();
+      IntStream.range(0, 200).forEach(i -> other.renew());
+      var renewal = removed.renew();
+      proxy.heal();
+
+      assertThat(join(renewal).isGone()).isTrue();
+    }
+  }
+
   /** Connects a client and fails one of its writes, after which it sweeps its lease. */
   private LockClient sweeping(FaultProxy proxy) {
     LockClient locks = connect(proxy.url(), Locks.builder().lease(Duration.ofSeconds(8)));
@@ -145,6 +177,15 @@ class SlotTest extends OnOneServer {
   private Ticket granted(String id) {
     Ticket ticket = ticket(id);
     assertThat(isGranted(ticket)).isTrue();
+    return ticket;
+  }
+
+  private Ticket grantedAfterAFailedPut(FaultProxy proxy, String id) {
+    Ticket ticket = ticket(id);
+    proxy.cut();
+    assertThat(ticket.acquire()).failsWithin(PATIENCE);
+    proxy.heal();
+    await().ignoreExceptions().until(() -> isGranted(ticket));
     return ticket;
   }
 

@@ -134,6 +134,26 @@ class SessionTest extends OnOneServer {
     all.forEach(held -> held.thenAccept(LockHandle::releaseAsync));
   }
 
+  /** The lanes are full, so the earlier amendment shares a transaction with one that must fail. */
+  @Test
+  void doesNotRepeatARolledBackAmendmentAfterALaterOne() {
+    FaultProxy proxy = closeLater(FaultProxy.inFrontOf(server.url()));
+    openStore(proxy.url(), Duration.ofMinutes(1));
+    List<Ticket> holds =
+        IntStream.range(0, 4).mapToObj(i -> store.ticket(new Wish(i, "n" + i))).toList();
+    holds.forEach(hold -> join(hold.acquire()));
+    operator.delete("/latchkey/n2");
+
+    proxy.holdReplies();
+    var earlier = holds.stream().map(hold -> hold.amend(LockMode.EXCLUSIVE, "earlier")).toList();
+    var later = holds.get(3).amend(LockMode.EXCLUSIVE, "later");
+    proxy.heal();
+
+    earlier.forEach(amendment -> join(amendment));
+    join(later);
+    assertThat(operator.read(operator.below("/latchkey/n3").get(0))).endsWith(" later");
+  }
+
   @Test
   void connectsPastSilentServersAndLeavesOneThatFallsSilent() {
     FaultProxy proxy = closeLater(FaultProxy.inFrontOf(server.url() + "," + address));
