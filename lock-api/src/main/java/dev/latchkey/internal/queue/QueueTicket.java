@@ -127,18 +127,20 @@ public abstract class QueueTicket implements Ticket {
 
   @Override
   public final CompletionStage<Outcome> acquire() {
+    CompletableFuture<Outcome> current = attempt;
+    // Read before the flags, which a call that timed out may set as it ends.
+    boolean isSettled = current != null && current.isDone();
     if (released) {
       return withdraw();
     }
     if (granted) {
       return renew().thenApply(this::outcome);
     }
-    CompletableFuture<Outcome> current = attempt;
     if (current == null && hasSessionEnded()) {
       // Answering "gone" at once would have the engine spin until the driver has a new session.
       current = failedFuture(new IllegalStateException("There is no session with the store"));
       attempt = current;
-    } else if (current == null || current.isDone()) {
+    } else if (current == null || isSettled) {
       current = inSession(this::advance, Outcome.gone()).toCompletableFuture();
       attempt = current;
     } else {

@@ -126,6 +126,20 @@ class QueueTicketTest {
   }
 
   @Test
+  void doesNotJoinAgainWhenAnEarlierCallWithdrawsDuringARepeat() {
+    queue.add("holder", EXCLUSIVE);
+    Ticket trying = queue.ticket("trying", EXCLUSIVE, false);
+    queue.delayNextReply(new OpensWhenPolled<>());
+    trying.acquire();
+    queue.delete("holder");
+
+    Outcome repeat = answer(trying.acquire());
+
+    assertThat(repeat.kind()).isEqualTo(Outcome.Kind.BUSY);
+    assertThat(queue.entries()).isEmpty();
+  }
+
+  @Test
   void grantsAReaderWhoseBlockerDowngradedBeforeItWasFollowed() {
     queue.add("holder", EXCLUSIVE);
     queue.delayNextReply(gate);
@@ -158,5 +172,32 @@ class QueueTicketTest {
 
   private static <T> T answer(CompletionStage<T> stage) {
     return assertThat(stage).succeedsWithin(Duration.ZERO).actual();
+  }
+
+  /**
+   * A gate that opens just as someone asks whether a stage behind it is done, as if the store's
+   * thread had run at that instant.
+   */
+  private static final class OpensWhenPolled<T> extends CompletableFuture<T> {
+    private final CompletableFuture<?> gate;
+
+    OpensWhenPolled() {
+      this.gate = this;
+    }
+
+    private OpensWhenPolled(CompletableFuture<?> gate) {
+      this.gate = gate;
+    }
+
+    @Override
+    public <U> CompletableFuture<U> newIncompleteFuture() {
+      return new OpensWhenPolled<>(gate);
+    }
+
+    @Override
+    public boolean isDone() {
+      gate.complete(null);
+      return super.isDone();
+    }
   }
 }
