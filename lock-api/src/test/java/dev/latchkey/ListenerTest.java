@@ -154,6 +154,43 @@ class ListenerTest {
   }
 
   @Test
+  void hearsOfALossThoughOnlyReentriesAreLeft() {
+    try (var locks = Locks.builder().url(store.url()).listener(recorder).build()) {
+      var both = locks.allOf(List.of("a", "b")).acquire(Duration.ZERO);
+      try (var kept = locks.lock("a").acquire(Duration.ZERO)) {
+        var lost = locks.lock("b").acquire(Duration.ZERO);
+        both.close();
+        store.loseHold("b");
+        await().until(() -> lost.whenLost().toCompletableFuture().isDone());
+        assertThat(kept.isHeld()).isTrue();
+      }
+    }
+    assertThat(heard).containsExactly("requested [a, b]", "acquired", "lost REMOVED");
+  }
+
+  @Test
+  void aReentryOfOneNameDoesNotProlongAnother() {
+    try (var locks = Locks.builder().url(store.url()).listener(recorder).build()) {
+      var a = locks.lock("a").acquire(Duration.ZERO);
+      var b = locks.lock("b").acquire(Duration.ZERO);
+      var both = locks.allOf(List.of("a", "b")).acquire(Duration.ZERO);
+      a.close();
+      locks.lock("a").lock();
+      both.close();
+      b.close();
+      store.loseHold("a");
+    }
+    assertThat(heard)
+        .containsExactly(
+            "requested [a]",
+            "acquired",
+            "requested [b]",
+            "acquired",
+            "released after 0h",
+            "lost REMOVED");
+  }
+
+  @Test
   void warnsOnceWithTheStackThatTookTheLock() {
     try (var locks =
             Locks.builder()

@@ -267,7 +267,10 @@ final class Acquisition {
 
   private List<Tenure> reenteredTenures() {
     return isReentry()
-        ? outer.values().stream().flatMap(held -> held.tenures().stream()).distinct().toList()
+        ? outer.entrySet().stream()
+            .flatMap(held -> held.getValue().tenuresOf(held.getKey()))
+            .distinct()
+            .toList()
         : List.of();
   }
 

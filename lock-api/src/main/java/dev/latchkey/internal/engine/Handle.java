@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,10 +49,9 @@ final class Handle implements LockHandle {
     this.owner = caller.owner();
     this.sequence = engine.nextSequence();
     this.maxHoldEnd = Nanos.plus(engine.loop.now(), spec.maxHoldNanos());
-    boolean reentry = !reentered.isEmpty();
     List<Tenure> tenures =
-        reentry ? reentered : List.of(new Tenure(engine, spec, names, caller.stack()));
-    this.settlement = new Settlement(engine, this, spec, this.holds, tenures, reentry);
+        reentered.isEmpty() ? List.of(new Tenure(engine, spec, names, caller.stack())) : reentered;
+    this.settlement = new Settlement(engine, this, spec, this.holds, tenures);
   }
 
   /**
@@ -158,8 +158,8 @@ final class Handle implements LockHandle {
     return thread.equals(owner);
   }
 
-  List<Tenure> tenures() {
-    return settlement.tenures();
+  Stream<Tenure> tenuresOf(String name) {
+    return settlement.tenures().stream().filter(tenure -> tenure.includes(name));
   }
 
   CompletableFuture<Optional<LossReason>> settled() {

@@ -18,26 +18,18 @@ final class Settlement {
   private final LockSpec spec;
   private final List<Hold> holds;
   private final List<Tenure> tenures;
-  private final boolean reentry;
   private final long acquiredAt;
   private final CompletableFuture<LossReason> lost = new CompletableFuture<>();
   private final CompletableFuture<Optional<LossReason>> settled = new CompletableFuture<>();
   private Scheduled maxHoldTimer = Loop.NO_TIMER;
   private boolean settling;
 
-  Settlement(
-      Engine engine,
-      Handle handle,
-      LockSpec spec,
-      List<Hold> holds,
-      List<Tenure> tenures,
-      boolean reentry) {
+  Settlement(Engine engine, Handle handle, LockSpec spec, List<Hold> holds, List<Tenure> tenures) {
     this.engine = engine;
     this.handle = handle;
     this.spec = spec;
     this.holds = holds;
     this.tenures = tenures;
-    this.reentry = reentry;
     this.acquiredAt = engine.loop.now();
   }
 
@@ -118,6 +110,6 @@ final class Settlement {
   private void reportLoss(LossReason reason, List<Tenure> leftLast, long endedAt) {
     lost.complete(reason);
     // A re-entry may span several tenures, and the loss of one is not the loss of the others.
-    (reentry ? leftLast : tenures).forEach(tenure -> tenure.end(reason, endedAt));
+    (tenures.size() > 1 ? leftLast : tenures).forEach(tenure -> tenure.end(reason, endedAt));
   }
 }

@@ -6,6 +6,7 @@ import dev.latchkey.internal.time.Loop;
 import dev.latchkey.internal.time.Nanos;
 import dev.latchkey.spi.StoreContext.Scheduled;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,10 @@ final class Tenure {
     if (warnAfter != null && takenAt != null) {
       warning = engine.loop.after(Nanos.of(warnAfter), () -> warn(takenAt));
     }
+  }
+
+  boolean includes(String name) {
+    return Collections.binarySearch(heldNames, name) >= 0;
   }
 
   void join() {
