@@ -68,8 +68,8 @@ final class EtcdTicket extends QueueTicket {
                       .orElseThrow();
               QueueEntry own = new QueueEntry(key, stored.getCreateRevision(), request().mode());
               if (!Arrays.equals(stored.getValue().getBytes(), value)) {
-                // An earlier request's key is back, as after a restore. This one counts as gone.
-                return new Arrival(own, own.position(), new Reading(List.of(), 0, 0));
+                // An earlier request's key is back, as after a restore.
+                return Arrival.keyTakenBy(own);
               }
               createdAt = isFirst ? own.position() : 0;
               return new Arrival(

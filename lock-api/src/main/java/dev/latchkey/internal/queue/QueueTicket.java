@@ -37,8 +37,20 @@ public abstract class QueueTicket implements Ticket {
    * @param entry the request's entry
    * @param createdAt the revision that created it
    * @param listing the whole queue, if it was read
+   * @param isKeyTaken whether the entry is an earlier request's, so that this one counts as gone
    */
-  public record Arrival(QueueEntry entry, long createdAt, @Nullable Reading listing) {}
+  public record Arrival(
+      QueueEntry entry, long createdAt, @Nullable Reading listing, boolean isKeyTaken) {
+    /** The request has its entry. */
+    public Arrival(QueueEntry entry, long createdAt, @Nullable Reading listing) {
+      this(entry, createdAt, listing, false);
+    }
+
+    /** An earlier request's entry has this request's key. */
+    public static Arrival keyTakenBy(QueueEntry earlier) {
+      return new Arrival(earlier, earlier.position(), null, true);
+    }
+  }
 
   private final Request request;
   private final WaitingRoom room;
@@ -224,10 +236,10 @@ public abstract class QueueTicket implements Ticket {
     own = entry;
     createdAt = arrival.createdAt;
     joining = null;
+    if (arrival.isKeyTaken || (listing != null && listing.find(entry).isEmpty())) {
+      return release().thenApply(done -> Outcome.gone());
+    }
     if (listing != null) {
-      if (listing.find(entry).isEmpty()) {
-        return release().thenApply(done -> Outcome.gone());
-      }
       offset = listing.offset();
       if (listing.entries().stream().noneMatch(other -> other.blocks(entry))) {
         return grant();
