@@ -58,7 +58,7 @@ final class Admission {
         survey.count(reply -> reply.status().equals("unused")) == quorum.nodes.size();
     long longestLeaseMillis =
         survey.answers().values().stream().mapToLong(reply -> reply.number(2)).max().orElseThrow();
-    return new Poll<Reply>(quorum, tally -> false, false)
+    return Poll.<Reply>impatient(quorum, tally -> false)
         .ask(
             survey.nodes(reply -> true),
             node -> {

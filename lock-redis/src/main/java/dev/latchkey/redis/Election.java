@@ -36,6 +36,7 @@ final class Election {
   private static final int MAX_ROUNDS = 4;
 
   private static final long JITTER_MILLIS = 8;
+  private static final Runnable NO_TURN = () -> {};
 
   /** The end of one call, and if it is a grant, the nodes that have its token. */
   record Result(Outcome outcome, List<RedlockNode> confirmed) {
@@ -48,6 +49,10 @@ final class Election {
   private final Request request;
   private final Ballot ballot;
   private final Consumer<Vote> onVote;
+
+  /** Run when only a minority is awaited, whose silence must not hold up other elections. */
+  private volatile Runnable endTurn = NO_TURN;
+
   private volatile long place;
   private volatile boolean over;
 
@@ -61,7 +66,11 @@ final class Election {
 
   /** Takes the request as far as it can go now. Calls must not overlap. */
   CompletionStage<Result> run() {
-    return quorum.turnstile.inTurn(() -> round(1));
+    return quorum.turnstile.inTurn(
+        end -> {
+          endTurn = end;
+          return round(1).whenComplete((result, failure) -> endTurn = NO_TURN);
+        });
   }
 
   boolean isQueued() {
@@ -106,7 +115,7 @@ final class Election {
               || won >= quorum.majority
               || won + tally.pending() < quorum.majority;
         };
-    return new Poll<>(quorum, isSettled, false)
+    return Poll.impatient(quorum, quorum.majority, isSettled, endTurn)
         .ask(
             quorum.responsive(),
             node -> {
@@ -189,15 +198,15 @@ final class Election {
     Outcome granted = Outcome.granted(top.token(), top.span(), validUntil());
     Map<RedlockNode, CompletionStage<Reply>> writes = new LinkedHashMap<>();
     for (Vote vote : votes) {
-
       // Whatever comes of the write, only the node can say which token it has now.
       ballot.remove(vote.node());
       Operation write =
           Operation.confirm(keys(), request.id(), vote.token(), top.token(), top.span());
       writes.put(vote.node(), vote.node().run(write));
     }
-    return quorum
-        .askToAgree(List.copyOf(writes.keySet()), writes::get)
+    // A voter may have fallen silent since it voted. The next round can find a majority without it.
+    return Poll.impatient(quorum, writes.size() - quorum.minority(), quorum::hasDecided, endTurn)
+        .ask(List.copyOf(writes.keySet()), writes::get)
         .thenCompose(
             tally -> {
               if (quorum.agrees(tally)) {

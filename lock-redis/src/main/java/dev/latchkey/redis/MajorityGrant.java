@@ -102,7 +102,7 @@ final class MajorityGrant {
   }
 
   private boolean isHeld(Tally<Reply> tally) {
-    if (quorum.agrees(tally) || quorum.refuses(tally)) {
+    if (quorum.hasDecided(tally)) {
       return quorum.agrees(tally);
     }
     throw new CompletionException(

@@ -17,13 +17,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One question put to several nodes at once. It fails as soon as a majority cannot answer. With a
- * majority of answers it ends once they settle the question, or nobody is left to wait for.
+ * One question put to several nodes at once. It fails as soon as too few can answer. With enough
+ * answers it ends once they settle the question, or nobody is left to wait for.
  */
 final class Poll<T> {
   private final Quorum quorum;
+  private final int enough;
   private final Predicate<Tally<T>> isSettled;
-  private final boolean patient;
+
+  /** Null if stragglers are awaited until their calls time out. */
+  private final @Nullable Runnable onStragglers;
+
   private final Map<RedlockNode, T> answers = new LinkedHashMap<>();
   private final List<Throwable> failures = new ArrayList<>();
   private final CompletableFuture<Tally<T>> result = new CompletableFuture<>();
@@ -31,11 +35,28 @@ final class Poll<T> {
   private boolean ended;
   private StoreContext.@Nullable Scheduled lastCall;
 
-  /** Unless {@code patient}, it waits for stragglers only for {@link Quorum#patience}. */
-  Poll(Quorum quorum, Predicate<Tally<T>> isSettled, boolean patient) {
+  private Poll(
+      Quorum quorum, int enough, Predicate<Tally<T>> isSettled, @Nullable Runnable onStragglers) {
     this.quorum = quorum;
+    this.enough = enough;
     this.isSettled = isSettled;
-    this.patient = patient;
+    this.onStragglers = onStragglers;
+  }
+
+  /** Needs a majority, and waits for the rest until their calls time out. */
+  static <T> Poll<T> patient(Quorum quorum, Predicate<Tally<T>> isSettled) {
+    return new Poll<>(quorum, quorum.majority, isSettled, null);
+  }
+
+  /** Needs a majority, and waits for the rest only for {@link Quorum#patience}. */
+  static <T> Poll<T> impatient(Quorum quorum, Predicate<Tally<T>> isSettled) {
+    return impatient(quorum, quorum.majority, isSettled, () -> {});
+  }
+
+  /** Needs {@code enough} answers, and runs {@code onStragglers} if it then has to wait on. */
+  static <T> Poll<T> impatient(
+      Quorum quorum, int enough, Predicate<Tally<T>> isSettled, Runnable onStragglers) {
+    return new Poll<>(quorum, enough, isSettled, onStragglers);
   }
 
   CompletionStage<Tally<T>> ask(
@@ -61,16 +82,17 @@ final class Poll<T> {
     } else {
       failures.add(Failures.unwrap(failure));
     }
-    if (answers.size() + pending < quorum.majority) {
+    if (answers.size() + pending < enough) {
       ended = true;
       return () -> result.completeExceptionally(noMajority());
     }
-    if (answers.size() >= quorum.majority) {
+    if (answers.size() >= enough) {
       if (pending == 0 || isSettled.test(new Tally<>(answers, pending))) {
         return end();
       }
-      if (!patient && lastCall == null) {
+      if (onStragglers != null && lastCall == null) {
         lastCall = quorum.setup.context().schedule(quorum.patience, () -> end().run());
+        return onStragglers;
       }
     }
     return () -> {};

@@ -56,20 +56,23 @@ final class Quorum {
   /** Gives the first majority of answers. */
   <T> CompletionStage<Tally<T>> askMajority(
       List<RedlockNode> some, Function<RedlockNode, ? extends CompletionStage<T>> question) {
-    return new Poll<T>(this, tally -> true, true).ask(some, question);
+    return Poll.<T>patient(this, tally -> true).ask(some, question);
   }
 
   /** Gives the answers of all nodes that are not far behind the majority. */
   CompletionStage<Tally<Reply>> askAll(Operation operation) {
-    return new Poll<Reply>(this, tally -> false, false)
+    return Poll.<Reply>impatient(this, tally -> false)
         .ask(responsive(), node -> node.run(operation));
   }
 
   /** Gives the answers once a majority has said "ok", or too many have not. */
   CompletionStage<Tally<Reply>> askToAgree(
       List<RedlockNode> some, Function<RedlockNode, CompletionStage<Reply>> question) {
-    return new Poll<Reply>(this, tally -> agrees(tally) || refuses(tally), true)
-        .ask(some, question);
+    return Poll.patient(this, this::hasDecided).ask(some, question);
+  }
+
+  boolean hasDecided(Tally<Reply> tally) {
+    return agrees(tally) || refuses(tally);
   }
 
   boolean agrees(Tally<Reply> tally) {

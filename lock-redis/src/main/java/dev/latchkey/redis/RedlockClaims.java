@@ -27,7 +27,7 @@ final class RedlockClaims {
     long attempt = attempts.incrementAndGet();
     Operation claim = Operation.claim(key, id, attempt, keep);
     List<RedlockNode> asked = quorum.responsive();
-    return new Poll<Reply>(quorum, tally -> quorum.agrees(tally) || hasRival(tally), false)
+    return Poll.<Reply>impatient(quorum, tally -> quorum.agrees(tally) || hasRival(tally))
         .ask(asked, node -> node.run(claim))
         .handle(
             (tally, failure) -> {

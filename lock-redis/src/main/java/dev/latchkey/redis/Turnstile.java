@@ -5,7 +5,7 @@ import dev.latchkey.spi.StoreContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * Limits how many of Redlock's elections run at once.
@@ -26,12 +26,14 @@ final class Turnstile {
   /**
    * Starts an election in its turn, or fails if none comes within the store timeout. Once started,
    * only the election ends the result, so that the caller can keep two from overlapping.
+   *
+   * @param election is given a way to end its turn before it ends itself
    */
-  <T> CompletionStage<T> inTurn(Supplier<CompletionStage<T>> election) {
+  <T> CompletionStage<T> inTurn(Function<Runnable, CompletionStage<T>> election) {
     CompletableFuture<Boolean> ended = new CompletableFuture<>();
     return turns
         .submit(ended)
-        .thenCompose(turn -> election.get())
+        .thenCompose(turn -> election.apply(() -> ended.complete(true)))
         .whenComplete((result, failure) -> ended.complete(true));
   }
 

@@ -2,6 +2,7 @@ package dev.latchkey.redis;
 
 import static dev.latchkey.redis.Fixtures.LONG;
 import static dev.latchkey.redis.Fixtures.awaitRenewal;
+import static dev.latchkey.redis.Fixtures.awaitWaiters;
 import static dev.latchkey.redis.Fixtures.connect;
 import static dev.latchkey.redis.Fixtures.isBusy;
 import static dev.latchkey.redis.Fixtures.keys;
@@ -22,6 +23,7 @@ import dev.latchkey.Participant;
 import dev.latchkey.servers.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -32,6 +34,9 @@ class RedlockTest {
   private static final String KEY = "latchkey:sku";
   private static final String MEMBER = "latchkey/v1/member";
   private static final String LEASES = "latchkey/v1/leases/latchkey";
+  private static final int TURNS = 256;
+  private static final List<String> BURST =
+      IntStream.range(0, TURNS + 50).mapToObj(i -> "burst-" + i).toList();
 
   private final List<RedisServer> nodes = startServers(5);
   private final String url = redlockUrl(nodes);
@@ -59,6 +64,68 @@ class RedlockTest {
       await()
           .atMost(LONG)
           .until(() -> nodes.stream().allMatch(node -> keys(node, "*burst-*").isEmpty()));
+    }
+  }
+
+  /** Each try has one vote, and could still win with those of the two silent nodes. */
+  @Test
+  void splitTriesThatAwaitSilentNodesLeaveTheirTurnsToOthers() {
+    try (LockClient client = connect(url + "?lease=1h&storeTimeout=1h")) {
+      use(client, "sku");
+      nodes.subList(3, 5).forEach(RedlockTest::occupyBurst);
+      nodes.subList(0, 2).forEach(RedisServer::freeze);
+      try {
+        BURST.forEach(name -> client.lock(name).acquireAsync(Duration.ZERO));
+
+        assertThat(use(client, "sku")).isPositive();
+      } finally {
+        nodes.forEach(RedisServer::thaw);
+      }
+    }
+  }
+
+  /** Each waiter's majority includes a node that voted and then fell silent. */
+  @Test
+  void majoritiesThatAwaitASilentVoterLeaveTheirTurnsToOthers() {
+    try (LockClient client = connect(url + "?lease=1h&storeTimeout=1h")) {
+      use(client, "sku");
+      nodes.subList(1, 5).forEach(RedlockTest::occupyBurst);
+      BURST.forEach(name -> client.lock(name).acquireAsync(Duration.ofHours(1)));
+      await().atMost(LONG).until(() -> !burstHolders(nodes.get(0)).contains(null));
+      // An inspection waits for every node, so the client has read the votes before it.
+      client.admin().inspect("sku");
+      nodes.get(0).freeze();
+      try {
+        nodes.subList(1, 3).forEach(node -> onBurstKeys(node, "DEL"));
+        await().atMost(LONG).until(() -> agreedHolders(nodes.get(1), nodes.get(2)) >= TURNS);
+
+        assertThat(use(client, "sku")).isPositive();
+      } finally {
+        nodes.forEach(RedisServer::thaw);
+      }
+    }
+  }
+
+  /** The wait is shorter than the store timeout, so it ends before the voter's call can fail. */
+  @Test
+  void aVoterThatFallsSilentIsReplaced() {
+    try (LockClient client = connect(url + "?lease=1h&storeTimeout=15s")) {
+      use(client, "sku");
+      nodes.subList(1, 5).forEach(node -> node.command("SET", KEY, "go-service"));
+      var waiting = client.lock("sku").acquireAsync(Duration.ofSeconds(13));
+      awaitWaiters(client, "sku", 1);
+      // An inspection waits for every node, so the client has read the vote before it.
+      client.admin().inspect("sku");
+      nodes.get(0).freeze();
+      try {
+        nodes.subList(1, 3).forEach(node -> node.command("DEL", KEY));
+        await().atMost(LONG).until(() -> agreeOnAHolder(nodes.get(1), nodes.get(2)));
+        nodes.get(3).command("DEL", KEY);
+
+        result(waiting).close();
+      } finally {
+        nodes.forEach(RedisServer::thaw);
+      }
     }
   }
 
@@ -253,6 +320,32 @@ class RedlockTest {
 
   private long nodesWith(String key) {
     return nodes.stream().filter(node -> node.command("EXISTS", key).equals(1L)).count();
+  }
+
+  private static boolean agreeOnAHolder(RedisServer one, RedisServer other) {
+    Object holder = one.command("GET", KEY);
+    return holder != null && holder.equals(other.command("GET", KEY));
+  }
+
+  private static void occupyBurst(RedisServer node) {
+    BURST.forEach(name -> node.command("SET", "latchkey:" + name, "go-service"));
+  }
+
+  private static List<?> burstHolders(RedisServer node) {
+    return (List<?>) onBurstKeys(node, "MGET");
+  }
+
+  private static long agreedHolders(RedisServer one, RedisServer other) {
+    return burstHolders(one).stream()
+        .filter(Objects::nonNull)
+        .filter(burstHolders(other)::contains)
+        .count();
+  }
+
+  private static Object onBurstKeys(RedisServer node, String command) {
+    return node.command(
+        Stream.concat(Stream.of(command), BURST.stream().map(name -> "latchkey:" + name))
+            .toArray(String[]::new));
   }
 
   private static void restartEmpty(RedisServer node) {
