@@ -159,7 +159,7 @@ final class Handle implements LockHandle {
   }
 
   Stream<Tenure> tenuresOf(String name) {
-    return settlement.tenures().stream().filter(tenure -> tenure.includes(name));
+    return settlement.tenuresOf(name);
   }
 
   CompletableFuture<Optional<LossReason>> settled() {

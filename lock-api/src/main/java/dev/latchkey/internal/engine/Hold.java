@@ -109,7 +109,7 @@ final class Hold {
 
   void renewalFailed(Throwable cause) {
     if (!handles.isEmpty() && lossReason() == null) {
-      handles.get(0).renewalFailed(cause);
+      handles.get(0).tenuresOf(name()).findFirst().ifPresent(held -> held.renewalFailed(cause));
     }
   }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The loop's side of a {@link Handle}: once it has ended, leaves its holds and tells everyone. */
@@ -18,7 +19,6 @@ final class Settlement {
   private final LockSpec spec;
   private final List<Hold> holds;
   private final List<Tenure> tenures;
-  private final long acquiredAt;
   private final CompletableFuture<LossReason> lost = new CompletableFuture<>();
   private final CompletableFuture<Optional<LossReason>> settled = new CompletableFuture<>();
   private Scheduled maxHoldTimer = Loop.NO_TIMER;
@@ -30,7 +30,6 @@ final class Settlement {
     this.spec = spec;
     this.holds = holds;
     this.tenures = tenures;
-    this.acquiredAt = engine.loop.now();
   }
 
   /** Starts to watch for the handle's end: from its holds, from its limit and from a shutdown. */
@@ -41,9 +40,9 @@ final class Settlement {
     maxHoldTimer = engine.loop.at(maxHoldEnd, () -> handle.lose(LossReason.MAX_HOLD));
   }
 
-  /** Returns the tenure that this handle began, or those that it re-entered. */
-  List<Tenure> tenures() {
-    return tenures;
+  /** Returns the tenure that this handle began, or those that it re-entered with this name. */
+  Stream<Tenure> tenuresOf(String name) {
+    return tenures.stream().filter(tenure -> tenure.includes(name));
   }
 
   /** For any thread. Each caller gets a callback of its own, so a slow one delays no other. */
@@ -55,12 +54,6 @@ final class Settlement {
   /** For any thread. Ends once the store has heard, with the loss if there was one. */
   CompletableFuture<Optional<LossReason>> settled() {
     return settled;
-  }
-
-  void renewalFailed(Throwable cause) {
-    long heldNanos = engine.loop.now() - acquiredAt;
-    engine.events.emit(
-        spec, heldNanos, (listener, event) -> listener.onRenewalFailed(event, cause));
   }
 
   /** Lets go of the holds of a handle that has ended. May be called any number of times. */

@@ -52,6 +52,15 @@ final class Tenure {
     return handles == 0;
   }
 
+  void renewalFailed(Throwable cause) {
+    if (!ended) {
+      engine.events.emit(
+          spec,
+          engine.loop.now() - start,
+          (listener, event) -> listener.onRenewalFailed(event, cause));
+    }
+  }
+
   /** Reports a loss, or a release if that is null. Only the first call counts. */
   void end(@Nullable LossReason loss, long endedAt) {
     if (ended) {

@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.DistributedLock;
+import dev.latchkey.LockEvent;
 import dev.latchkey.LockHandle;
+import dev.latchkey.LockListener;
 import dev.latchkey.LockLostException;
 import dev.latchkey.LossReason;
 import dev.latchkey.spi.Outcome;
@@ -22,7 +24,16 @@ import org.junit.jupiter.api.Test;
 
 /** A thread that comes back to its own hold, against limits, upgrades and shutdown. */
 class ReentryTest {
-  @AutoClose private final Rig rig = new Rig();
+  private final CompletableFuture<LockEvent> failedRenewal = new CompletableFuture<>();
+  private final LockListener listener =
+      new LockListener() {
+        @Override
+        public void onRenewalFailed(LockEvent event, Throwable cause) {
+          failedRenewal.complete(event);
+        }
+      };
+
+  @AutoClose private final Rig rig = new Rig(Duration.ZERO, listener);
 
   private LockHandle holdOnThisThread(DistributedLock lock) {
     var granting =
@@ -47,6 +58,17 @@ class ReentryTest {
     rig.answer(rig.expect("release"), Release.RELEASED);
     assertThat(failure(released)).isInstanceOf(LockLostException.class);
     assertThat(result(inner.whenLost())).isEqualTo(LossReason.MAX_HOLD);
+  }
+
+  @Test
+  void aFailedRenewalIsTimedFromTheAcquireThoughOnlyAReentryIsLeft() {
+    LockHandle outer = holdOnThisThread(rig.client.lock("a"));
+    rig.advance(ofSeconds(4));
+    rig.client.lock("a").acquire(LONG);
+    outer.close();
+    rig.advance(ofSeconds(6));
+    rig.fail(rig.expect("renew"), Rig.OUTAGE);
+    assertThat(result(failedRenewal).elapsed()).isEqualTo(ofSeconds(10));
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
+import dev.latchkey.LockListener;
 import dev.latchkey.internal.engine.ScriptedStore.Call;
 import dev.latchkey.internal.time.AdjustableTime;
 import dev.latchkey.internal.time.Loop;
@@ -40,8 +41,8 @@ final class Rig implements AutoCloseable {
     this(Duration.ZERO);
   }
 
-  Rig(Duration closeGrace) {
-    var settings = new Settings("test", LEASE, TIMEOUT, closeGrace, "", List.of(), null);
+  Rig(Duration closeGrace, LockListener... listeners) {
+    var settings = new Settings("test", LEASE, TIMEOUT, closeGrace, "", List.of(listeners), null);
     client = new EngineClient(new Context(settings, loop), store, "the scripted store");
   }
 
