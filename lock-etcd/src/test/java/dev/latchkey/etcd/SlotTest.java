@@ -104,20 +104,21 @@ class SlotTest extends OnOneServer {
   /** etcd rejects a transaction with two puts of one key, whatever their conditions. */
   @Test
   void keepsALateAmendmentApartFromTheNextPutOfItsKey() {
-    HeldReplies replies = new HeldReplies("latchkey/slow/");
-    try (Client etcd = Client.builder().endpoints(server.endpoint()).interceptor(replies).build();
+    HeldCalls calls = new HeldCalls();
+    var reply = calls.nextReplyWith("latchkey/slow/");
+    try (Client etcd = Client.builder().endpoints(server.endpoint()).interceptor(calls).build();
         LockClient locks =
             open(Locks.builder().store(context -> store = EtcdSettings.of(etcd).open(context)))) {
       Ticket first = granted("0123456789abcdef0123-1");
       store
           .ticket(new Asking("0123456789abcdef0123-2", "slow", LockMode.EXCLUSIVE, true, ""))
           .acquire();
-      replies.awaitOne();
+      reply.awaitHeld();
       first.amend(LockMode.SHARED, "late");
       join(first.release());
       var next = ticket("0123456789abcdef0123-3").acquire();
 
-      replies.deliver();
+      reply.deliver();
 
       assertThat(join(next).kind()).isEqualTo(Outcome.Kind.GRANTED);
       assertThat(locks.readWriteLock("a").readLock().tryLock()).isFalse();
