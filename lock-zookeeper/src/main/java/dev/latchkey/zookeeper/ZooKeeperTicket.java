@@ -42,7 +42,7 @@ final class ZooKeeperTicket extends QueueTicket {
   private volatile boolean needsQueue;
   private volatile boolean sent;
   private volatile boolean probed;
-  private volatile boolean left;
+  private boolean left;
   private volatile @Nullable QueueEntry created;
 
   ZooKeeperTicket(Request request, Session session) {
@@ -146,9 +146,7 @@ final class ZooKeeperTicket extends QueueTicket {
     if (!entered) {
       return completedFuture(false);
     }
-    boolean first = !left;
-    left = true;
-    if (!first) {
+    if (!markLeft()) {
       return deleteOwn();
     }
     session.queues.leave(queue());
@@ -169,6 +167,13 @@ final class ZooKeeperTicket extends QueueTicket {
   private static Optional<QueueEntry> asFound(QueueEntry entry, Optional<GetDataResult> node) {
     return node.map(Commands::dataOf)
         .map(data -> new QueueEntry(entry.key(), entry.position(), EntryValue.mode(data)));
+  }
+
+  /** True only once: an acquire that timed out can withdraw just as the engine releases. */
+  private synchronized boolean markLeft() {
+    boolean isFirst = !left;
+    left = true;
+    return isFirst;
   }
 
   private CompletionStage<Optional<QueueEntry>> watch(QueueEntry entry) {
