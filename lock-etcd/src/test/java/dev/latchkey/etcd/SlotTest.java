@@ -9,7 +9,6 @@ import dev.latchkey.LockHandle;
 import dev.latchkey.LockMode;
 import dev.latchkey.Locks;
 import dev.latchkey.spi.Outcome;
-import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Ticket;
 import dev.latchkey.tck.fault.FaultProxy;
 import io.etcd.jetcd.Client;
@@ -20,12 +19,6 @@ import org.junit.jupiter.api.Test;
 
 /** One key serves many requests in turn, and none of them may be taken for another. */
 class SlotTest extends OnOneServer {
-  private record Asking(String id, String name, LockMode mode, boolean mayQueue, String description)
-      implements Request {
-    @Override
-    public void wake() {}
-  }
-
   @Test
   void usesOneKeyForHoldsInTurnAndTellsThemApart() {
     LockClient locks = connect("latchkey");

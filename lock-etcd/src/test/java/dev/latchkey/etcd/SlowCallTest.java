@@ -11,7 +11,6 @@ import dev.latchkey.Locks;
 import dev.latchkey.etcd.HeldCalls.Held;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Outcome;
-import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Ticket;
 import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
@@ -23,12 +22,6 @@ import org.junit.jupiter.api.Test;
 /** One request or reply is held back while the store changes under it. */
 class SlowCallTest extends OnOneServer {
   private static final Duration LEASE = Duration.ofMinutes(2);
-
-  private record Asking(String id, String name, LockMode mode, boolean mayQueue, String description)
-      implements Request {
-    @Override
-    public void wake() {}
-  }
 
   private final HeldCalls calls = new HeldCalls();
   private Client etcd;
