@@ -36,7 +36,6 @@ final class Election {
   private static final int MAX_ROUNDS = 4;
 
   private static final long JITTER_MILLIS = 8;
-  private static final Runnable NO_TURN = () -> {};
 
   /** The end of one call, and if it is a grant, the nodes that have its token. */
   record Result(Outcome outcome, List<RedlockNode> confirmed) {
@@ -51,7 +50,7 @@ final class Election {
   private final Consumer<Vote> onVote;
 
   /** Run when only a minority is awaited, whose silence must not hold up other elections. */
-  private volatile Runnable endTurn = NO_TURN;
+  private volatile Runnable endTurn = () -> {};
 
   private volatile long place;
   private volatile boolean over;
@@ -69,7 +68,7 @@ final class Election {
     return quorum.turnstile.inTurn(
         end -> {
           endTurn = end;
-          return round(1).whenComplete((result, failure) -> endTurn = NO_TURN);
+          return round(1).whenComplete((result, failure) -> endTurn = () -> {});
         });
   }
 
