@@ -79,6 +79,15 @@ public interface LockStore extends AutoCloseable {
     return CompletableFuture.completedFuture(false);
   }
 
+  /**
+   * Returns a label for the server that has a name now, in a store whose names are spread over
+   * servers that fail apart. The engine limits its calls in flight for each label, so that a silent
+   * server holds up only its own names. Does no I/O.
+   */
+  default String shardOf(String name) {
+    return "";
+  }
+
   /** Returns what this store, as configured, survives. Does no I/O. */
   Set<Guarantee> guarantees();
 

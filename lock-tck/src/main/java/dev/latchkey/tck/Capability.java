@@ -25,7 +25,11 @@ public enum Capability {
   /** A node cut off from the majority. */
   PARTITION("cut a node off from its peers"),
   /** One of several independent nodes restarting without its data. */
-  EMPTY_NODE("restart one of several independent nodes empty");
+  EMPTY_NODE("restart one of several independent nodes empty"),
+  /** A leading node that stalls for longer than a lease, and then carries on. */
+  LEADER_STALL("stall a leading node"),
+  /** An orderly change of the leading node, as an operator makes before maintenance. */
+  PLANNED_FAILOVER("make a planned failover");
 
   private final String action;
 

@@ -24,7 +24,7 @@ public final class ServerFixtures {
     return allOf(url, List.of(server));
   }
 
-  /** Like {@link #of(TestServer)}, and also kills the leader and cuts it off from its peers. */
+  /** Like {@link #of(TestServer)}, and also kills, stalls and cuts off the leader. */
   public static StoreFixture ofEnsemble(Ensemble<?, ?> ensemble) {
     return of(ensemble)
         .withLeaderLoss(
@@ -32,7 +32,8 @@ public final class ServerFixtures {
               ensemble.leader().kill();
               return ensemble::start;
             })
-        .withPartition(() -> isolateLeader(ensemble));
+        .withPartition(() -> isolateLeader(ensemble))
+        .withLeaderStall(() -> stallLeader(ensemble));
   }
 
   /**
@@ -70,18 +71,28 @@ public final class ServerFixtures {
 
   private static <N extends SingleServer<N>> Partition isolateLeader(Ensemble<N, ?> ensemble) {
     N leader = ensemble.leader();
+    return strike(ensemble, leader, () -> ensemble.isolate(leader), ensemble::heal);
+  }
+
+  private static <N extends SingleServer<N>> Partition stallLeader(Ensemble<N, ?> ensemble) {
+    N leader = ensemble.leader();
+    return strike(ensemble, leader, leader::freeze, leader::thaw);
+  }
+
+  private static <N extends SingleServer<N>> Partition strike(
+      Ensemble<N, ?> ensemble, N victim, Runnable begin, Runnable end) {
     String others =
         ensemble.nodes().stream()
-            .filter(node -> !node.equals(leader))
+            .filter(node -> !node.equals(victim))
             .map(SingleServer::address)
             .collect(Collectors.joining(","));
     return Partition.of(
-        leader.url(),
-        leader.url().replace(leader.address(), others),
+        victim.url(),
+        victim.url().replace(victim.address(), others),
         Disruption.of(
-            () -> ensemble.isolate(leader),
+            begin,
             () -> {
-              ensemble.heal();
+              end.run();
               ensemble.start();
             }));
   }

@@ -40,7 +40,7 @@ final class Stage implements AutoCloseable {
 
   synchronized Partition partition() {
     if (partition == null) {
-      partition = setup.fixture().planPartition();
+      partition = setup.fixture().plan(Capability.PARTITION);
     }
     return partition;
   }

@@ -24,13 +24,13 @@ public final class StoreFixture implements AutoCloseable {
   private final String url;
   private final Map<Capability, String> excuses = new EnumMap<>(Capability.class);
   private final Map<Capability, Disruption> disruptions = new EnumMap<>(Capability.class);
+  private final Map<Capability, Supplier<Partition>> plans = new EnumMap<>(Capability.class);
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private Duration lease = Duration.ofSeconds(3);
   private Duration slack = Duration.ofSeconds(1);
   private int parallelism = 12;
   private @Nullable BiConsumer<String, String> deletion;
   private @Nullable ToLongFunction<String> entryCount;
-  private @Nullable Supplier<Partition> partition;
 
   private StoreFixture(String url) {
     this.url = url.strip();
@@ -131,8 +131,25 @@ public final class StoreFixture implements AutoCloseable {
    * Gives the way to cut a node off. The supplier is asked just before, so it can pick a leader.
    */
   public StoreFixture withPartition(Supplier<Partition> plan) {
-    partition = plan;
+    plans.put(Capability.PARTITION, plan);
     return with(Capability.PARTITION);
+  }
+
+  /**
+   * Gives the way to stall the leading node, so that it answers nobody and later carries on where
+   * it was. The supplier is asked just before, and gives the leader's URL and that of the others.
+   */
+  public StoreFixture withLeaderStall(Supplier<Partition> plan) {
+    plans.put(Capability.LEADER_STALL, plan);
+    return with(Capability.LEADER_STALL);
+  }
+
+  /**
+   * Gives the way to hand the lead to another node in an orderly way. The disruption begins by
+   * doing so, and its end waits until all nodes are in their new roles.
+   */
+  public StoreFixture withPlannedFailover(Disruption failover) {
+    return with(Capability.PLANNED_FAILOVER, failover);
   }
 
   /** Gives the way to restart the URL's first node empty, in a store of independent nodes. */
@@ -177,8 +194,8 @@ public final class StoreFixture implements AutoCloseable {
     if (excuses.containsKey(capability)) {
       return Optional.empty();
     }
-    return capability == Capability.PARTITION
-        ? Optional.of(() -> planPartition().disruption().begin())
+    return plans.containsKey(capability)
+        ? Optional.of(() -> plan(capability).disruption().begin())
         : Optional.ofNullable(disruptions.get(capability));
   }
 
@@ -207,8 +224,9 @@ public final class StoreFixture implements AutoCloseable {
     return requireNonNull(entryCount).applyAsLong(namespace);
   }
 
-  Partition planPartition() {
-    return requireNonNull(partition).get();
+  /** Picks the node for a fault that strikes one. */
+  Partition plan(Capability fault) {
+    return requireNonNull(plans.get(fault)).get();
   }
 
   private StoreFixture with(Capability capability, Disruption disruption) {

@@ -11,6 +11,9 @@ public final class Uninterruptibly {
 
   /** Waits for a future to end in any way, and returns whether it did. */
   public static boolean await(CompletableFuture<?> future, long nanos) {
+    if (future.isDone()) {
+      return true;
+    }
     CountDownLatch ended = new CountDownLatch(1);
     future.whenComplete((result, failure) -> ended.countDown());
     return await(left -> ended.await(left, NANOSECONDS), nanos);
