@@ -40,6 +40,15 @@ public final class ZooKeeperEnsemble extends Ensemble<ZooKeeperServer, ZooKeeper
     return url("zookeeper", nodes());
   }
 
+  /**
+   * Stops the leader as a rolling restart does, and waits for the next one. ZooKeeper has no other
+   * way to hand over the lead. {@link #start()} brings the stopped server back.
+   */
+  public void stopLeader() {
+    leader().terminate();
+    awaitHealthy();
+  }
+
   @Override
   boolean claimsToLead(ZooKeeperServer node) {
     return node.command("srvr").contains("Mode: leader");

@@ -60,6 +60,13 @@ public final class ZooKeeperServer extends SingleServer<ZooKeeperServer> {
     return Version.getVersion().replaceFirst("-.*", "");
   }
 
+  /** Ends a server that is serving as {@code zkServer.sh stop} does, with SIGTERM. */
+  void terminate() {
+    long pid = Long.parseLong(Io.get(() -> Files.readString(file(ZooKeeperProcess.PID_FILE))));
+    ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy);
+    Wait.until(this + " to stop", () -> !isRunning());
+  }
+
   void joinEnsemble(int id, List<String> settings) {
     this.id = id;
     this.ensembleSettings = settings;

@@ -2,6 +2,7 @@ package dev.latchkey.zookeeper;
 
 import dev.latchkey.servers.ZooKeeperEnsemble;
 import dev.latchkey.spi.PathNames;
+import dev.latchkey.tck.Disruption;
 import dev.latchkey.tck.LockTck;
 import dev.latchkey.tck.ServerFixtures;
 import dev.latchkey.tck.StoreFixture;
@@ -15,6 +16,7 @@ class ZooKeeperTckTest extends LockTck {
     StoreFixture fixture = ServerFixtures.ofEnsemble(ensemble);
     Operator operator = new Operator(ensemble.url().replace("zookeeper://", ""));
     return fixture
+        .withPlannedFailover(Disruption.of(ensemble::stopLeader, ensemble::start))
         .withDeletion(
             (namespace, name) -> operator.delete("/" + namespace + "/" + PathNames.encode(name)))
         .withEntryCount(
