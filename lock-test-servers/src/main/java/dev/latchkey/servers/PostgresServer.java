@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * PostgreSQL with the database {@code latchkey}, owned by a superuser of the same name. A password
@@ -16,6 +17,11 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
   private static final Program PROGRAM =
       new Program(List.of("postgres"), "postgresql", "postgres:17", true);
   private static final int SEGMENT_LINE = 6;
+
+  private @Nullable Upstream upstream;
+
+  /** The server that a standby copies, and the port at which it then follows that server. */
+  private record Upstream(PostgresServer primary, int port) {}
 
   /** Reserves a port for a server that is not yet started. */
   public PostgresServer() {
@@ -46,15 +52,19 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
   @Override
   List<String> prepare() throws IOException {
     if (!Files.exists(data())) {
-      initialise();
+      if (upstream == null) {
+        initialise();
+      } else {
+        copy(upstream);
+      }
     }
+    String rule =
+        (usesTls() ? "hostssl" : "host")
+            + " %s all 127.0.0.1/32 "
+            + (hasPassword() ? "scram-sha-256" : "trust");
     Path rules =
-        Files.writeString(
-            file("pg_hba.conf"),
-            (usesTls() ? "hostssl" : "host")
-                + " all all 127.0.0.1/32 "
-                + (hasPassword() ? "scram-sha-256" : "trust")
-                + "\n");
+        Files.write(
+            file("pg_hba.conf"), List.of(rule.formatted("all"), rule.formatted("replication")));
     List<String> arguments =
         new ArrayList<>(
             List.of(
@@ -83,7 +93,27 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
 
   @Override
   boolean isReady() {
-    return log().contains("database system is ready to accept connections");
+    // A standby says "read-only connections".
+    return log().contains("database system is ready to accept");
+  }
+
+  /** Makes this server, when it next starts with no data, a standby that dials a port. */
+  void follow(PostgresServer primary, int port) {
+    upstream = new Upstream(primary, port);
+  }
+
+  /** Makes this server, when it next starts with no data, a primary. */
+  void followNobody() {
+    upstream = null;
+  }
+
+  /** Runs statements, each as a transaction, and returns the values of their rows. */
+  String sql(String... statements) {
+    List<String> command = new ArrayList<>(List.of("psql", "-XAtq", "--dbname=" + uriAt(port())));
+    for (String statement : statements) {
+      command.add("--command=" + statement);
+    }
+    return runTool(command.toArray(String[]::new)).strip();
   }
 
   /** Frees the System V segment that the lock file names, and then the lock file. */
@@ -98,6 +128,23 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
       }
       Files.delete(lock);
     }
+  }
+
+  private String uriAt(int port) {
+    return "postgresql://%s@%s:%d/%s?password=%s"
+        .formatted(Text.urlEncoded(user()), Port.HOST, port, DATABASE, Text.urlEncoded(password()));
+  }
+
+  private void copy(Upstream source) {
+    source.primary().start().awaitReady();
+    runTool(
+        "pg_basebackup",
+        "--dbname=" + uriAt(source.port()),
+        "--pgdata=" + data(),
+        "--write-recovery-conf",
+        "--checkpoint=fast",
+        "--no-manifest",
+        "--no-sync");
   }
 
   private void initialise() throws IOException {
