@@ -92,16 +92,33 @@ record Operation(String name, Keys.Group keys, boolean promises, List<Object> ar
     return promising("raiseFloor", Keys.Group.of(tokensKey), checked(floor));
   }
 
-  static Operation greet(boolean durable) {
-    return plain("survey", NO_KEYS, durable);
+  static Operation greet(Keys keys, boolean durable) {
+    return plain("survey", counters(keys), durable);
   }
 
-  static Operation survey() {
-    return plain("survey", NO_KEYS);
+  static Operation survey(Keys keys) {
+    return plain("survey", counters(keys));
   }
 
-  static Operation admit(long since, boolean founder, long longestLeaseMillis) {
-    return plain("admit", NO_KEYS, since, founder, longestLeaseMillis);
+  static Operation admit(
+      Keys keys, long since, boolean founder, long longestLeaseMillis, long highestToken) {
+    return plain("admit", counters(keys), since, founder, longestLeaseMillis, highestToken);
+  }
+
+  static Operation scanClaims(Keys keys, NodeReport source, String cursor) {
+    return plain("scanClaims", NO_KEYS, source.run(), source.since(), keys.claim("*"), cursor);
+  }
+
+  static Operation copyClaim(String key, String value, long millisLeft) {
+    return plain("copyClaim", Keys.Group.of(key), value, millisLeft);
+  }
+
+  static Operation markRestored(long since) {
+    return plain("markRestored", NO_KEYS, since);
+  }
+
+  private static Keys.Group counters(Keys keys) {
+    return Keys.Group.of(keys.tokens(0));
   }
 
   private static long checked(long floor) {

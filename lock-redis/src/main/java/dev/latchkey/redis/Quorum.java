@@ -18,6 +18,7 @@ final class Quorum {
   final Setup setup;
   final List<RedlockNode> nodes;
   final int majority;
+  final TokenLead tokenLead;
   final Admission admission;
   final Turnstile turnstile;
 
@@ -31,15 +32,18 @@ final class Quorum {
     this.majority = addresses.size() / 2 + 1;
     this.patience = setup.context().storeTimeout().dividedBy(3);
     this.turnstile = new Turnstile(setup.context());
-    Admission gate = new Admission(this);
-    this.admission = gate;
+    this.tokenLead = new TokenLead(setup.context());
+    this.admission = new Admission(this, tokenLead);
     this.nodes =
         IntStream.range(0, addresses.size())
-            .mapToObj(
-                i ->
-                    new RedlockNode(
-                        i, addresses.get(i), clients.at(addresses.get(i)), setup, gate::surveySoon))
+            .mapToObj(i -> new RedlockNode(this, i, addresses.get(i), clients.at(addresses.get(i))))
             .toList();
+  }
+
+  /** Returns whether two addresses have been found to lead to this server. */
+  boolean isListedTwice(ServerFacts server) {
+    return nodes.stream().flatMap(node -> node.facts().stream()).filter(server::isSameAs).count()
+        > 1;
   }
 
   /** Returns how many nodes can disagree with a majority. */

@@ -117,7 +117,7 @@ final class RedisStore implements LockStore {
 
   @Override
   public Set<Guarantee> guarantees() {
-    return guarantees;
+    return counters.lead.limit(guarantees);
   }
 
   @Override
@@ -143,6 +143,7 @@ final class RedisStore implements LockStore {
     if (ServerFacts.mayUseChannels(facts)) {
       Stages.awaitOpening(what, deadlineNanos, () -> subscribed);
     }
+    Stages.awaitOpening(what, deadlineNanos, counters::watchLead);
     Set<Guarantee> found = ServerFacts.guaranteesOf(facts);
     // What a master has synced counts for nothing if it comes back as its replica's replica.
     if (masters.failsOver() || facts.stream().anyMatch(ServerFacts::hasReplicas)) {

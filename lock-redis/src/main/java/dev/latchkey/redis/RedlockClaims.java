@@ -1,8 +1,10 @@
 package dev.latchkey.redis;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -26,9 +28,11 @@ final class RedlockClaims {
   private CompletionStage<Boolean> round(String key, String id, Duration keep, int number) {
     long attempt = attempts.incrementAndGet();
     Operation claim = Operation.claim(key, id, attempt, keep);
+    long deadlineNanos = quorum.setup.validUntil(quorum.setup.context().nanoTime());
     List<RedlockNode> asked = quorum.responsive();
     return Poll.<Reply>impatient(quorum, tally -> quorum.agrees(tally) || hasRival(tally))
         .ask(asked, node -> node.run(claim))
+        .thenApply(tally -> inTime(tally, deadlineNanos))
         .handle(
             (tally, failure) -> {
               if (failure == null && quorum.agrees(tally)) {
@@ -48,6 +52,18 @@ final class RedlockClaims {
                       () -> round(key, id, keep, number + 1));
             })
         .thenCompose(Function.identity());
+  }
+
+  /**
+   * Refuses a majority that took longer than a lease to gather. In that time a node can vote,
+   * restart, and be given the claims of nodes that this claim has yet to reach.
+   */
+  private Tally<Reply> inTime(Tally<Reply> tally, long deadlineNanos) {
+    if (quorum.agrees(tally) && quorum.setup.context().nanoTime() > deadlineNanos) {
+      throw new CompletionException(
+          new IOException("Redlock's nodes took longer than a lease to agree on a claim"));
+    }
+    return tally;
   }
 
   private boolean hasRival(Tally<Reply> tally) {

@@ -14,13 +14,16 @@ import org.redisson.client.RedisClient;
 
 /** One of Redlock's independent servers, and whether it is keeping up. */
 final class RedlockNode {
+  static final String LISTED_TWICE =
+      "A redlock URL names one server twice, which would give it two votes";
+
   final int index;
   final Link link;
   final Subscription wakeUps;
 
+  private final Quorum quorum;
   private final StoreContext context;
   private final String address;
-  private final Runnable onHeldBack;
   private final AtomicInteger unanswered = new AtomicInteger();
   private volatile long progressNanos;
   private volatile boolean failing;
@@ -34,16 +37,17 @@ final class RedlockNode {
       super(
           address
               + " is new or has restarted, and grants nothing for one lease"
-              + " unless all nodes are new and up");
+              + " unless all nodes are new and up; it votes on claims once it has copies of"
+              + " the other nodes' claims");
     }
   }
 
-  RedlockNode(
-      int index, String address, Supplier<RedisClient> client, Setup setup, Runnable onHeldBack) {
+  RedlockNode(Quorum quorum, int index, String address, Supplier<RedisClient> client) {
+    Setup setup = quorum.setup;
+    this.quorum = quorum;
     this.index = index;
     this.address = address;
     this.context = setup.context();
-    this.onHeldBack = onHeldBack;
     this.link = new Link(setup, client, wire -> greet(wire, setup));
     this.wakeUps = new Subscription(context, client, false);
   }
@@ -55,14 +59,14 @@ final class RedlockNode {
     return link.run(operation)
         .whenComplete(
             (reply, failure) -> {
-              failing = failure != null;
+              failing = failure != null && !isFull(failure);
               progressNanos = context.nanoTime();
               unanswered.decrementAndGet();
             })
         .thenApply(
             reply -> {
               if (reply.status().equals("held-back")) {
-                onHeldBack.run();
+                quorum.admission.surveySoon();
                 throw new CompletionException(new HeldBack(address));
               }
               return reply;
@@ -84,6 +88,11 @@ final class RedlockNode {
     link.close();
   }
 
+  /** A full node refuses acquires, but must stay among those that are asked to renew. */
+  private static boolean isFull(Throwable failure) {
+    return RedisErrors.describe(failure).contains("OOM command not allowed");
+  }
+
   /** A restart breaks every connection, so the first call on each new one is enough to see it. */
   private CompletionStage<?> greet(Wire wire, Setup setup) {
     return ServerFacts.read(wire)
@@ -91,10 +100,13 @@ final class RedlockNode {
             found -> {
               facts = found;
               found.checkIsMaster(address, Deployment.REDLOCK);
+              if (quorum.isListedTwice(found)) {
+                throw new IllegalArgumentException(LISTED_TWICE);
+              }
               // A replica that took this node's place would inherit the flag, but not every grant.
               boolean keepsGrants = found.isDurable() && !found.hasReplicas();
               return new ScriptRunner(setup)
-                  .run(wire, List.of(Operation.greet(keepsGrants)), false)
+                  .run(wire, List.of(Operation.greet(setup.keys(), keepsGrants)), false)
                   .get(0);
             });
   }

@@ -49,7 +49,9 @@ final class RedlockStore implements LockStore {
       throw new IllegalArgumentException(
           "Redlock needs at least three independent servers; for one, use redis://");
     }
-    checkDistinct(addresses);
+    if (new HashSet<>(addresses).size() < addresses.size()) {
+      throw new IllegalArgumentException(RedlockNode.LISTED_TWICE);
+    }
     RedlockStore store = new RedlockStore(context, access, addresses);
     try {
       store.start(url.toString());
@@ -121,7 +123,7 @@ final class RedlockStore implements LockStore {
 
   @Override
   public Set<Guarantee> guarantees() {
-    return guarantees;
+    return quorum.tokenLead.limit(guarantees);
   }
 
   @Override
@@ -145,8 +147,8 @@ final class RedlockStore implements LockStore {
       // A server of the wrong kind is the user's mistake, whether or not the others are a majority.
       facts = quorum.nodes.stream().flatMap(node -> node.facts().stream()).toList();
       facts.forEach(server -> server.checkIsMaster(what, Deployment.REDLOCK));
+      facts.forEach(this::checkListedOnce);
     }
-    checkDistinct(facts.stream().map(server -> server.values().get("run_id")).toList());
     keepRepaired();
     if (ServerFacts.mayUseChannels(facts)) {
       Stages.awaitOpening(
@@ -157,10 +159,9 @@ final class RedlockStore implements LockStore {
     guarantees = Set.copyOf(found);
   }
 
-  private static void checkDistinct(List<?> servers) {
-    if (new HashSet<>(servers).size() < servers.size()) {
-      throw new IllegalArgumentException(
-          "A redlock URL names one server twice, which would give it two votes");
+  private void checkListedOnce(ServerFacts server) {
+    if (quorum.isListedTwice(server)) {
+      throw new IllegalArgumentException(RedlockNode.LISTED_TWICE);
     }
   }
 
@@ -168,6 +169,7 @@ final class RedlockStore implements LockStore {
     if (!closed) {
       quorum.setup.context().schedule(RedisStore.REPAIR_INTERVAL, this::keepRepaired);
       quorum.nodes.forEach(node -> node.wakeUps.repair());
+      quorum.admission.surveyIfDue();
     }
   }
 }

@@ -14,7 +14,6 @@ record ServerFacts(Map<String, String> values, boolean mayPublish) {
   private static final System.Logger LOG = System.getLogger(ServerFacts.class.getName());
 
   static CompletionStage<ServerFacts> read(Wire wire) {
-
     CompletableFuture<Object> info = wire.send("INFO").exceptionally(hidden -> "");
     CompletableFuture<Object> config =
         wire.send("CONFIG", "GET", "*appendfsync*").exceptionally(hidden -> List.of());
@@ -60,6 +59,11 @@ record ServerFacts(Map<String, String> values, boolean mayPublish) {
     return is("aof_enabled", "1")
         && is("appendfsync", "always")
         && is("no-appendfsync-on-rewrite", "no");
+  }
+
+  boolean isSameAs(ServerFacts other) {
+    String run = values.get("run_id");
+    return run != null && other.is("run_id", run);
   }
 
   boolean hasReplicas() {

@@ -14,12 +14,18 @@ final class TokenCounters {
   /** A Cluster's slots are visited this many at a time, which leaves room for locks in between. */
   private static final int SLOTS_AT_ONCE = 2048;
 
+  /** A bridge that another client runs can raise the floor at any time. */
+  private static final Duration LEAD_INTERVAL = Duration.ofSeconds(10);
+
+  final TokenLead lead;
+
   private final Setup setup;
   private final Router router;
 
   TokenCounters(Setup setup, Router router) {
     this.setup = setup;
     this.router = router;
+    this.lead = new TokenLead(setup.context());
   }
 
   /** Gives the server's time in microseconds, which no token since lost was above. */
@@ -40,6 +46,23 @@ final class TokenCounters {
   CompletionStage<Long> highest() {
     return largestOver(0, key -> router.command("HVALS", key).thenApply(TokenCounters::largest))
         .thenCombine(clocks().thenApply(Collections::max), Math::max);
+  }
+
+  /**
+   * Reads the {@link #lead}, and again at intervals until the client closes. The stage ends with
+   * the first reading, and does not fail. A floor is written to every slot, so one slot shows it.
+   */
+  CompletionStage<Boolean> watchLead() {
+    return router
+        .command("HVALS", setup.keys().tokens(0))
+        .thenApply(TokenCounters::largest)
+        .thenCompose(
+            highest -> clockOf(router.linkOf(0)).thenAccept(clock -> lead.note(highest, clock)))
+        .handle(
+            (noted, failure) -> {
+              setup.context().schedule(LEAD_INTERVAL, this::watchLead);
+              return failure == null;
+            });
   }
 
   CompletionStage<Void> raise(long floor) {

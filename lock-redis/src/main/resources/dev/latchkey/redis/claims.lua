@@ -2,7 +2,7 @@
 -- of claims by that number, so that a late give-back cannot undo a later attempt.
 
 function operations.claim(claim, id, attempt, keepMillis)
-  if not mayGrant(claim) then
+  if not mayGrant(claim) or (inRedlock and not hasClaims(claim)) then
     return {'held-back'}
   end
   local owner, lastAttempt = string.match(call('GET', claim.key) or '', '^(.*) (%d+)$')
@@ -18,5 +18,41 @@ function operations.unclaim(claim, id, attempt)
   if call('GET', claim.key) == id .. ' ' .. attempt then
     call('DEL', claim.key)
   end
+  return {'ok'}
+end
+
+-- The rest is for ClaimRecovery.java, which copies claims to a Redlock node that has lost its own.
+
+-- Gives {'ok', next cursor, {{key, value, milliseconds left}, ...}}. A cursor means nothing to a
+-- node that has restarted or been flushed since the scan began.
+function operations.scanClaims(node, run, since, pattern, cursor)
+  local member = call('HMGET', node.member, 'run', 'since')
+  if member[1] ~= run or member[2] ~= since then
+    return {'gone'}
+  end
+  local page, claims = call('SCAN', cursor, 'MATCH', pattern, 'COUNT', '500'), {}
+  for _, key in ipairs(page[2]) do
+    local millis = call('PTTL', key)
+    if millis >= 0 then
+      claims[#claims + 1] = {key, call('GET', key), millis + 1}
+    end
+  end
+  return {'ok', page[1], claims}
+end
+
+-- Where nodes disagree, the copy belongs to nobody. If it had the loser's value, the loser could
+-- count it as a vote or give it back, and the winner's claim would be short of this node.
+function operations.copyClaim(claim, value, millis)
+  local present = call('GET', claim.key)
+  call('SET', claim.key, (present and present ~= value) and 'disputed 0' or value,
+    'PX', digits(math.max(tonumber(millis), call('PTTL', claim.key))))
+  return {'ok'}
+end
+
+function operations.markRestored(node, since)
+  if call('HGET', node.member, 'since') ~= since then
+    return {'gone'}
+  end
+  setFields(node.leases, 'restored', since)
   return {'ok'}
 end

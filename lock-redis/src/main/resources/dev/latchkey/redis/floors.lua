@@ -2,7 +2,7 @@
 
 -- Always writes, so that a WAIT behind a repeat has something to wait for.
 local function raise(key, field, floor)
-  call('HSET', key, field, digits(math.max(floor, tonumber(call('HGET', key, field)) or 0)))
+  setFields(key, field, digits(math.max(floor, tonumber(call('HGET', key, field)) or 0)))
 end
 
 function operations.raiseFloor(counters, floor)

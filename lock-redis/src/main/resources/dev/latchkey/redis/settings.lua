@@ -16,6 +16,13 @@ local function digits(number)
   return string.format('%.0f', number)
 end
 
+-- Sets fields of a hash that has a fixed number of them, even on a server at `maxmemory`. Redis
+-- refuses HSET only as a script's first write, so a write that does nothing goes first.
+local function setFields(key, ...)
+  call('HDEL', key, '')
+  call('HSET', key, ...)
+end
+
 local clock
 local function now()
   if not clock then

@@ -14,7 +14,7 @@ local function mayGrant(lock)
       votes = surveyed == since and now() > since + longest * 1010
     end
     if votes and not used then
-      call('HSET', lock.member, 'used', '1')
+      setFields(lock.member, 'used', '1')
     end
   end
   return votes
