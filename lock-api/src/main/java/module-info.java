@@ -5,6 +5,7 @@ module dev.latchkey {
 
   exports dev.latchkey;
   exports dev.latchkey.spi;
+  exports dev.latchkey.spi.record;
   exports dev.latchkey.testing;
   exports dev.latchkey.internal.queue to
       dev.latchkey.etcd,

@@ -1,0 +1,202 @@
+package dev.latchkey.internal.record;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.latchkey.Guarantee;
+import dev.latchkey.LockUnavailableException;
+import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.LockStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.Occupant;
+import dev.latchkey.spi.Request;
+import dev.latchkey.spi.Snapshot;
+import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.Ticket;
+import dev.latchkey.spi.record.RecordStore;
+import dev.latchkey.spi.record.RecordTraits;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One client's locks on a store of records. */
+public final class RecordLockStore implements LockStore {
+  /** The least time that a claim allows for its write to reach the store. */
+  private static final long LEAST_TRANSIT_MILLIS = 50;
+
+  private final RecordStore store;
+  private final Keys keys;
+  private final StoreCalls calls;
+  private final Kit kit;
+  private final Sweeper sweeper;
+
+  private RecordLockStore(RecordStore store, StoreContext context) {
+    RecordTraits traits = store.traits();
+    this.store = store;
+    this.keys = new Keys(context.namespace());
+    this.calls = new StoreCalls(store, context);
+    StoreClock clock = new StoreClock(context, calls, traits);
+    this.kit =
+        new Kit(
+            context,
+            traits,
+            clock,
+            new TokenCounters(context, calls, clock, keys),
+            new OpenRecords(context, calls, clock));
+    this.sweeper = new Sweeper(context, calls, clock, keys);
+  }
+
+  /** Returns the locks at once. For any thread. */
+  public static LockStore start(RecordStore store, StoreContext context) {
+    RecordLockStore locks = new RecordLockStore(store, context);
+    store.watch(
+        locks.keys.lockPrefix(""),
+        key -> context.schedule(Duration.ZERO, () -> locks.kit.records().changedInStore(key)));
+    locks.sweeper.start();
+    return locks;
+  }
+
+  /** Returns the locks once the store has answered, or closes it and throws. Not for the loop. */
+  public static LockStore open(RecordStore store, StoreContext context, String address) {
+    try {
+      // Not bounded by the store timeout, which is too short for a cold JVM to load a driver.
+      Blocking.get(
+          CompletableFuture.allOf(
+              store.read(new Keys(context.namespace()).counter(0)).toCompletableFuture(),
+              store.time().toCompletableFuture()),
+          context.connectTimeout());
+      return start(store, context);
+    } catch (InterruptedException | ExecutionException | TimeoutException | RuntimeException e) {
+      store.close();
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      throw new LockUnavailableException(
+          "Could not connect to " + address + ": " + Failures.describe(e), Failures.unwrap(e));
+    }
+  }
+
+  @Override
+  public Ticket ticket(Request request) {
+    return new RecordTicket(kit, request, keys.lock(request.name()));
+  }
+
+  @Override
+  public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
+    return kit.clock().refresh().thenCompose(sampled -> claim(name, id, keep.toMillis() + 1));
+  }
+
+  // The period must count from when the write lands. A computes a deadline while B's claim is live,
+  // and its write is slow. B's claim ends and is deleted, and A's lands with little of it left.
+  private CompletionStage<Boolean> claim(String name, String id, long keepMillis) {
+    long transitMillis =
+        Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * calls.roundTripNanos()));
+    long start = kit.context().nanoTime();
+    return kit.records()
+        .get(keys.claim(name), name)
+        .updater()
+        .submit(Transitions.claim(id, keepMillis + transitMillis))
+        .thenCompose(
+            won -> {
+              long took = ClockBounds.atMost(kit.context().nanoTime() - start);
+              return won && NANOSECONDS.toMillis(took) >= transitMillis
+                  ? claim(name, id, keepMillis)
+                  : completedFuture(won);
+            });
+  }
+
+  @Override
+  public CompletionStage<Snapshot> inspect(String name, int maxWaiters) {
+    String key = keys.lock(name);
+    return calls
+        .send(records -> records.read(key))
+        .thenCombine(
+            kit.clock().refresh(),
+            (found, sampled) ->
+                snapshot(
+                    found.map(RecordFormat::decode).orElse(LockRecord.absent(name)), maxWaiters));
+  }
+
+  @Override
+  public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+    return calls
+        .send(records -> records.list(keys.lockPrefix(prefix), cursor))
+        .thenApply(
+            page ->
+                NamePage.of(
+                    page.records().stream()
+                        .flatMap(stored -> RecordFormat.decodeIfReadable(stored).stream())
+                        .filter(record -> !record.entries().isEmpty())
+                        .map(LockRecord::name)
+                        .filter(name -> name.startsWith(prefix))
+                        .toList(),
+                    page.next()));
+  }
+
+  @Override
+  public CompletionStage<Boolean> revoke(String name, String holderId) {
+    return kit.clock()
+        .refresh()
+        .thenCompose(
+            sampled ->
+                kit.records()
+                    .get(keys.lock(name), name)
+                    .updater()
+                    .submitUrgent(Transitions.revoke(holderId)));
+  }
+
+  @Override
+  public CompletionStage<Long> highestToken() {
+    return kit.counters().highest();
+  }
+
+  @Override
+  public CompletionStage<Void> raiseTokenFloor(long floor) {
+    return kit.counters().raiseFloor(floor);
+  }
+
+  @Override
+  public CompletionStage<Boolean> purge() {
+    // Tools call this from a thread of their own.
+    CompletableFuture<Boolean> onLoop = new CompletableFuture<>();
+    CompletionStage<Boolean> purged = onLoop.thenCompose(started -> sweeper.purge(null));
+    kit.context().schedule(Duration.ZERO, () -> onLoop.complete(true));
+    return purged;
+  }
+
+  @Override
+  public Set<Guarantee> guarantees() {
+    return kit.traits().guarantees();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private Snapshot snapshot(LockRecord record, int maxWaiters) {
+    StoreTime now = kit.clock().now();
+    List<Entry> live = record.withoutExpired(now).entries();
+    List<Occupant> holders = new ArrayList<>();
+    List<Occupant> waiters = new ArrayList<>();
+    for (Entry entry : live) {
+      long left = Math.max(0, Math.min(entry.millisLeft(now), entry.leaseMillis()));
+      Occupant occupant =
+          Occupant.of(entry.id(), entry.mode(), entry.description())
+              .withTimeLeft(Duration.ofMillis(left));
+      if (entry.isHolder()) {
+        holders.add(occupant.withToken(entry.token()));
+      } else if (waiters.size() < maxWaiters) {
+        waiters.add(occupant);
+      }
+    }
+    return Snapshot.of(holders, waiters, live.size() - holders.size());
+  }
+}
