@@ -16,11 +16,12 @@ import java.util.function.Supplier;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisClientConfig;
 import org.redisson.client.protocol.RedisCommands;
+import org.redisson.misc.RedisURI;
 
-/** Redisson's low-level clients for servers at fixed addresses, on one I/O thread and one timer. */
+/** Redisson's low-level clients for the servers of a URL, on one I/O thread and one timer. */
 final class DirectClients implements AutoCloseable {
   /** Keeps an idle connection known to firewalls, and finds a subscription that died in silence. */
-  static final int PING_MILLIS = 10_000;
+  private static final int PING_MILLIS = 10_000;
 
   private final StoreContext context;
   private final Access access;
@@ -42,6 +43,11 @@ final class DirectClients implements AutoCloseable {
 
   /** Supplies a new client each time, because a client looks its host up only once. */
   Supplier<RedisClient> at(String address) {
+    RedisClientConfig config = config(new RedisURI(address));
+    return () -> RedisClient.create(config);
+  }
+
+  RedisClientConfig config(RedisURI address) {
     int timeoutMillis = millis(context.storeTimeout());
     RedisClientConfig config =
         new RedisClientConfig()
@@ -59,10 +65,10 @@ final class DirectClients implements AutoCloseable {
             .setDatabase(access.database());
     access.files().trustManagers().ifPresent(config::setSslTrustManagerFactory);
     access.files().keyManagers().ifPresent(config::setSslKeyManagerFactory);
-    return () -> RedisClient.create(config);
+    return config;
   }
 
-  static int millis(Duration duration) {
+  private static int millis(Duration duration) {
     return (int) Math.min(duration.toMillis(), Integer.MAX_VALUE);
   }
 

@@ -7,26 +7,16 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLException;
-import org.jspecify.annotations.Nullable;
 import org.redisson.client.NettyHook;
 import org.redisson.client.RedisConnection;
 
 /**
  * Says why a new connection failed, where Redisson only logs it. Under TLS 1.3 a server rejects a
- * client's certificate after the handshake, which Redisson takes for silence; and of a sentinel it
- * reports only that it could not connect.
+ * client's certificate after the handshake, which Redisson takes for silence.
  */
 final class Handshakes implements NettyHook {
-  private volatile @Nullable Throwable lastFailure;
-
-  /** Returns the failure of the latest connection that a server accepted, unless that succeeded. */
-  Optional<Throwable> lastFailure() {
-    return Optional.ofNullable(lastFailure);
-  }
-
   @Override
   public void afterBoostrapInitialization(Bootstrap bootstrap) {}
 
@@ -40,19 +30,13 @@ final class Handshakes implements NettyHook {
     }
   }
 
-  private final class Watcher extends ChannelInboundHandlerAdapter {
+  private static final class Watcher extends ChannelInboundHandlerAdapter {
     private static final String HUNG_UP = "the server closed the new connection";
 
     private final boolean tls;
 
     Watcher(boolean tls) {
       this.tls = tls;
-    }
-
-    @Override
-    public void channelActive(ChannelHandlerContext context) {
-      opening(context).whenComplete((connection, failure) -> lastFailure = failure);
-      context.fireChannelActive();
     }
 
     @Override

@@ -1,9 +1,6 @@
 package dev.latchkey.redis;
 
 import dev.latchkey.spi.Batcher;
-import dev.latchkey.spi.StoreContext;
-import java.io.IOException;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,25 +20,17 @@ final class Link {
   /** In Redlock the client has the other nodes' replies to read meanwhile. */
   private static final int REDLOCK_LANES = 1;
 
-  private static final Duration RECONNECT_PAUSE = Duration.ofMillis(50);
-
   private final Setup setup;
   private final Supplier<RedisClient> client;
-  private final Function<Wire, CompletionStage<?>> greeting;
+  private final Connector connector;
   private final ScriptRunner scripts;
   private final Batcher<Operation, Reply> batcher;
-
-  /** Completes with the connection once everything submitted so far has been written to it. */
-  private CompletableFuture<Wire> tail = CompletableFuture.failedFuture(new IOException("Unused"));
-
-  private volatile long nextConnectNanos;
-  private volatile boolean closed;
 
   /** Creates a link that uses no connection before the stage from {@code greeting} succeeds. */
   Link(Setup setup, Supplier<RedisClient> client, Function<Wire, CompletionStage<?>> greeting) {
     this.setup = setup;
     this.client = client;
-    this.greeting = greeting;
+    this.connector = new Connector(setup.context(), client, greeting);
     this.scripts = new ScriptRunner(setup);
     int lanes = setup.deployment() == Deployment.REDLOCK ? REDLOCK_LANES : LANES;
     this.batcher = Batcher.create(setup.context(), MAX_BATCH, lanes, this::send);
@@ -65,57 +54,16 @@ final class Link {
   }
 
   /** Runs an action on the connection, after those of earlier calls. */
-  synchronized <T> CompletableFuture<T> use(Function<Wire, CompletionStage<T>> action) {
-    if (tail.isCompletedExceptionally() || (tail.isDone() && !tail.join().isOpen())) {
-      tail = connect();
-    }
-    CompletableFuture<Wire> ready = tail;
-    CompletableFuture<CompletionStage<T>> started = ready.thenApply(action);
-    tail = started.handle((stage, failure) -> ready).thenCompose(Function.identity());
-    return started
-        .thenCompose(Function.identity())
-        .exceptionallyCompose(e -> CompletableFuture.failedFuture(RedisErrors.translate(e)));
+  <T> CompletableFuture<T> use(Function<Wire, CompletionStage<T>> action) {
+    return connector.use(action);
+  }
+
+  boolean isClosed() {
+    return connector.isClosed();
   }
 
   void close() {
-    CompletableFuture<Wire> last;
-    synchronized (this) {
-      closed = true;
-      last = tail;
-    }
-    last.thenAccept(Wire::close);
-  }
-
-  private CompletableFuture<Wire> connect() {
-    if (closed) {
-      return CompletableFuture.failedFuture(new IOException("The connection to Redis is closed"));
-    }
-    StoreContext context = setup.context();
-    CompletionStage<Wire> opening =
-        context.nanoTime() < nextConnectNanos
-            ? Stages.after(context, RECONNECT_PAUSE, this::open)
-            : Stages.attempt(this::open);
-    return opening
-        .toCompletableFuture()
-        .whenComplete(
-            (wire, failure) -> {
-              if (failure != null) {
-                nextConnectNanos = context.nanoTime() + RECONNECT_PAUSE.toNanos();
-              }
-            });
-  }
-
-  private CompletionStage<Wire> open() {
-    CompletableFuture<Wire> opening = Wire.open(client(), setup.context().storeTimeout());
-    return setup
-        .context()
-        .bounded(opening.thenCompose(wire -> greeting.apply(wire).thenApply(greeted -> wire)))
-        .whenComplete(
-            (wire, failure) -> {
-              if (failure != null) {
-                opening.thenAccept(Wire::close);
-              }
-            });
+    connector.close();
   }
 
   private CompletionStage<?> send(List<Batcher.Call<Operation, Reply>> batch) {

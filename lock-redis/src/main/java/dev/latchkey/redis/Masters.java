@@ -6,16 +6,26 @@ import java.util.function.Supplier;
 import org.redisson.client.RedisClient;
 import org.redisson.misc.RedisURI;
 
-/** Knows which server is the master of what. A master's supplier follows a failover. */
+/** Knows which server is the master of what. */
 interface Masters extends AutoCloseable {
   /** Returns the master of a slot. Suppliers of one master are equal. */
   Supplier<RedisClient> of(int slot);
 
-  /** Returns the master that a Cluster redirected to, if it is known yet. */
-  Optional<Supplier<RedisClient>> at(RedisURI address);
+  /** Returns a label for the master of a slot, if slots have masters that fail apart. */
+  default String shardOf(int slot) {
+    return "";
+  }
 
-  /** Returns every master. */
+  /** Returns the server that a Cluster redirected to. */
+  default Optional<Supplier<RedisClient>> at(RedisURI address) {
+    return Optional.empty();
+  }
+
+  /** Returns every master, in an order that stays the same while they do. */
   List<Supplier<RedisClient>> all();
+
+  /** Sets what to run, on the engine's thread, when {@link #all} has changed. */
+  default void onChange(Runnable listener) {}
 
   /** Returns whether a replica may take the place of a master that has crashed. */
   boolean failsOver();
@@ -28,11 +38,6 @@ interface Masters extends AutoCloseable {
     @Override
     public Supplier<RedisClient> of(int slot) {
       return server;
-    }
-
-    @Override
-    public Optional<Supplier<RedisClient>> at(RedisURI address) {
-      return Optional.empty();
     }
 
     @Override

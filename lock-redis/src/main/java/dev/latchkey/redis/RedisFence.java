@@ -1,8 +1,10 @@
 package dev.latchkey.redis;
 
 import dev.latchkey.StaleTokenException;
+import dev.latchkey.spi.Blocking;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
@@ -64,6 +66,10 @@ public final class RedisFence {
             Script.FENCE.text(),
             List.of(stored, Keys.fence(stored)),
             values);
+    if (Thread.currentThread() instanceof ForkJoinWorkerThread) {
+      // Redisson's own wait would run the pool's other tasks on this thread, which holds a lock.
+      Blocking.join(call.handle((answer, failure) -> true));
+    }
     List<Object> reply = executor.get(call);
     if (reply.get(0).equals(0L)) {
       throw new StaleTokenException(key, token);

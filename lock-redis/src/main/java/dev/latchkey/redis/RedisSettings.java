@@ -63,7 +63,7 @@ public final class RedisSettings implements StoreSettings {
     if (redissonCompat) {
       checkNameMapper(setup.keys());
     }
-    return RedisStore.open(toString(), setup, new RedissonMasters(redisson, () -> {}));
+    return RedisStore.open(toString(), setup, Discovery.of(redisson, toString(), context));
   }
 
   /**

@@ -7,8 +7,6 @@ import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.Ticket;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,8 +14,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisClient;
+import org.redisson.client.RedisException;
 
 /** The store on one master at a time for each name: a single server, Sentinel or Cluster. */
 final class RedisStore implements LockStore {
@@ -27,6 +27,10 @@ final class RedisStore implements LockStore {
   final Router router;
   final RedissonReleases redissonReleases;
   final Map<String, RedisTicket> waiting = new ConcurrentHashMap<>();
+  final RecentNames released;
+
+  /** The requests, by id, that may be in the store and have not been released. */
+  final Map<String, RedisTicket> inUse = new ConcurrentHashMap<>();
 
   private final Masters masters;
   private final TokenCounters counters;
@@ -37,7 +41,8 @@ final class RedisStore implements LockStore {
   private RedisStore(Setup setup, Masters masters) {
     this.setup = setup;
     this.masters = masters;
-    this.router = new Router(setup, masters);
+    this.router = new Router(setup, masters, this::recover);
+    this.released = new RecentNames(setup.context());
     this.redissonReleases = new RedissonReleases(setup, router);
     this.counters = new TokenCounters(setup, router);
     // A Cluster passes a message to all its nodes, so any one of them will do.
@@ -62,6 +67,11 @@ final class RedisStore implements LockStore {
   }
 
   @Override
+  public String shardOf(String name) {
+    return setup.deployment() == Deployment.CLUSTER ? masters.shardOf(slotOf(name)) : "";
+  }
+
+  @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
     return router
         .run(Operation.claim(setup.keys().claim(name), id, 0, keep))
@@ -75,23 +85,27 @@ final class RedisStore implements LockStore {
         .thenApply(Reply::toSnapshot);
   }
 
-  /** A cursor is a master's position among them all, and where the scan of it stands. */
+  /**
+   * A cursor tells which servers were the masters, one's position among them, and where the scan of
+   * it stands. A scan cannot go on at another server, so the listing starts again after a failover.
+   */
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    String[] position = (cursor == null ? "0 " + KeyScan.START : cursor).split(" ", 2);
-    int index = Integer.parseInt(position[0]);
-    List<Link> links = new ArrayList<>(router.links());
-    if (index >= links.size()) {
-      return CompletableFuture.completedFuture(NamePage.of(List.of(), null));
+    List<Link> links = router.links();
+    if (links.isEmpty()) {
+      return CompletableFuture.failedFuture(new RedisException("Every master is down"));
     }
-    links.sort(Comparator.comparing(link -> String.valueOf(link.client().getAddr())));
-    return KeyScan.step(links.get(index), setup.keys().pattern(prefix), position[1])
+    String servers = links.hashCode() + " ";
+    String start = servers + "0 " + KeyScan.START;
+    String[] position = (cursor != null && cursor.startsWith(servers) ? cursor : start).split(" ", 3);
+    int index = Integer.parseInt(position[1]);
+    return KeyScan.step(links.get(index), setup.keys().pattern(prefix), position[2])
         .thenApply(
             scan -> {
               int next = scan.isLast() ? index + 1 : index;
               return NamePage.of(
                   scan.names(setup.keys()),
-                  next == links.size() ? null : next + " " + scan.cursor());
+                  next == links.size() ? null : servers + next + " " + scan.cursor());
             });
   }
 
@@ -131,13 +145,10 @@ final class RedisStore implements LockStore {
 
   private void start(String what) {
     long deadlineNanos = Stages.openingDeadline(setup.context());
-    List<ServerFacts> facts =
-        Stages.awaitOpening(
-            what,
-            deadlineNanos,
-            () -> Stages.forAll(router.links(), link -> link.use(ServerFacts::read)));
+    masters.onChange(router::update);
+    List<ServerFacts> facts = Stages.awaitOpening(what, deadlineNanos, this::readFacts);
     facts.forEach(server -> server.checkIsMaster(what, setup.deployment()));
-    keepRepaired();
+    setup.context().schedule(Duration.ZERO, this::keepRepaired);
     CompletionStage<Boolean> subscribed =
         wakeUps.add(Keys.wakeChannel(setup.context().clientId()), new Inbox(waiting, 0));
     if (ServerFacts.mayUseChannels(facts)) {
@@ -152,8 +163,45 @@ final class RedisStore implements LockStore {
     guarantees = Set.copyOf(found);
   }
 
+  /** Reads again if the masters have changed meanwhile, as they do when one is down. */
+  private CompletionStage<List<ServerFacts>> readFacts() {
+    List<Link> links = router.links();
+    return Stages.forAll(links, link -> link.use(ServerFacts::read))
+        .exceptionallyCompose(
+            failure ->
+                closed || links.equals(router.links())
+                    ? CompletableFuture.failedFuture(failure)
+                    : readFacts());
+  }
+
+  /** Returns whether a name's calls go to this master. */
+  boolean isAt(Link master, String name) {
+    try {
+      return router.linkOf(slotOf(name)).equals(master);
+    } catch (RedisException noMaster) {
+      return false;
+    }
+  }
+
+  /**
+   * A new master may lack any of the latest writes. So holders and waiters check their requests at
+   * once, and requests that were released are removed again.
+   */
+  private void recover(Link master) {
+    wakeUps.move();
+    inUse.values().stream()
+        .filter(ticket -> isAt(master, ticket.name()))
+        .forEach(ticket -> ticket.onNews(0, null));
+    new Sweep(this, master).run();
+  }
+
+  private int slotOf(String name) {
+    return Slots.of(setup.keys().main(name));
+  }
+
   private RedisClient anyMaster() {
-    return masters.of(ThreadLocalRandom.current().nextInt(Slots.COUNT)).get();
+    List<Supplier<RedisClient>> all = masters.all();
+    return all.get(ThreadLocalRandom.current().nextInt(all.size())).get();
   }
 
   private void keepRepaired() {
@@ -161,7 +209,8 @@ final class RedisStore implements LockStore {
       setup.context().schedule(REPAIR_INTERVAL, this::keepRepaired);
       wakeUps.repair();
       redissonReleases.repair();
-      router.prune();
+      router.update();
+      released.forgetExpired();
     }
   }
 }

@@ -40,11 +40,16 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
     this.request = request;
   }
 
+  String name() {
+    return request.name();
+  }
+
   @Override
   public CompletionStage<Outcome> acquire() {
     if (store.setup.keys().isReserved(request.name())) {
       return CompletableFuture.failedFuture(RedisErrors.reservedName());
     }
+    store.inUse.put(request.id(), this);
     Outcome handed = takeHandOff();
     if (handed != null) {
       return completedFuture(handed);
@@ -64,7 +69,7 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
                 switch (reply.status()) {
                   case "granted" -> granted(reply.number(1), (int) reply.number(2), validUntil);
                   case "queued" -> queued(reply, validUntil);
-                  case "busy" -> Outcome.busy();
+                  case "busy" -> turnedAway();
                   default -> Outcome.gone();
                 });
   }
@@ -108,6 +113,9 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
   public CompletionStage<Release> release() {
     boolean isRepeat = released;
     released = true;
+    // Before the call is routed: if it goes to a master that is then replaced, the sweep sees both.
+    store.released.add(request.name());
+    store.inUse.remove(request.id());
     stopWaiting();
     boolean linger = token != 0 && now() - grantedNanos > LONG_HOLD_NANOS;
     return run(Operation.release(keys(), request.id(), token, linger))
@@ -139,6 +147,12 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
     grantedNanos = now();
     stopWaiting();
     return Outcome.granted(first, span, validUntil);
+  }
+
+  /** The engine makes no further acquire, and need not release. */
+  private Outcome turnedAway() {
+    store.inUse.remove(request.id());
+    return Outcome.busy();
   }
 
   private Outcome queued(Reply reply, long validUntil) {

@@ -3,6 +3,7 @@ package dev.latchkey.redis;
 import dev.latchkey.spi.Request;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -64,6 +65,10 @@ final class RedissonReleases {
   }
 
   synchronized void repair() {
+    // The watches of a former master move at their waiters' next polls.
+    for (Link former : subscriptions.keySet().stream().filter(Link::isClosed).toList()) {
+      Objects.requireNonNull(subscriptions.remove(former)).close();
+    }
     subscriptions.values().forEach(Subscription::repair);
   }
 

@@ -1,6 +1,7 @@
 package dev.latchkey.redis;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -42,7 +43,7 @@ final class ReplicaWait {
   private static CompletableFuture<Long> await(Wire wire, Setup setup) {
     // WAIT blocks the connection, so it gets only part of the time. Zero would mean for ever.
     long millis = Math.max(1, setup.context().storeTimeout().toMillis() / 3);
-    return wire.send("WAIT", setup.replicas(), millis)
+    return wire.sendBlocking(Duration.ofMillis(millis), "WAIT", setup.replicas(), millis)
         .thenApply(
             answer -> {
               long count = (Long) answer;

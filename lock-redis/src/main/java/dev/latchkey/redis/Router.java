@@ -1,14 +1,18 @@
 package dev.latchkey.redis;
 
 import dev.latchkey.spi.Failures;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.redisson.client.RedisAskException;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisRedirectException;
@@ -17,14 +21,31 @@ import org.redisson.client.RedisRedirectException;
  * Sends each operation to the master of its slot. Each master has a link, so none delays another.
  */
 final class Router {
+  private static final Pattern REPLICATION_ID = Pattern.compile("master_replid:(\\w+)");
+
   private final Setup setup;
   private final Masters masters;
+  private final Consumer<Link> onNewMaster;
   private final Map<Supplier<RedisClient>, Link> links = new ConcurrentHashMap<>();
+
+  /** Until when to keep the link to a server that a redirect has named, master or not. */
+  private final Map<Supplier<RedisClient>, Long> redirects = new ConcurrentHashMap<>();
+
+  private final Map<Supplier<RedisClient>, String> replicationIds = new ConcurrentHashMap<>();
+  private List<Supplier<RedisClient>> known;
   private volatile boolean closed;
 
-  Router(Setup setup, Masters masters) {
+  /**
+   * Creates a router.
+   *
+   * @param onNewMaster hears, on the engine's thread, of a master that may lack writes which its
+   *     predecessor confirmed
+   */
+  Router(Setup setup, Masters masters, Consumer<Link> onNewMaster) {
     this.setup = setup;
     this.masters = masters;
+    this.onNewMaster = onNewMaster;
+    this.known = masters.all();
   }
 
   CompletionStage<Reply> run(Operation operation) {
@@ -54,15 +75,27 @@ final class Router {
     return masters.all().stream().map(this::link).toList();
   }
 
-  /** Closes the links to servers that are no longer masters. */
-  void prune() {
+  /**
+   * Closes the links to servers that are no longer masters, which fails the calls that wait for
+   * them, and reports their successors. For the engine's thread.
+   */
+  void update() {
+    List<Supplier<RedisClient>> before = known;
     List<Supplier<RedisClient>> current = masters.all();
+    known = current;
+    long now = setup.context().nanoTime();
+    redirects.values().removeIf(keepUntil -> keepUntil < now);
     links.forEach(
-        (master, link) -> {
-          if (!current.contains(master) && links.remove(master, link)) {
+        (server, link) -> {
+          boolean wanted =
+              current.contains(server)
+                  || (redirects.containsKey(server) && !before.contains(server));
+          if (!wanted && links.remove(server, link)) {
+            replicationIds.remove(server);
             link.close();
           }
         });
+    current.stream().filter(server -> !before.contains(server)).map(this::link).forEach(onNewMaster);
   }
 
   void close() {
@@ -82,17 +115,41 @@ final class Router {
             redirect ->
                 masters
                     .at(redirect.getUrl())
-                    .map(master -> call.apply(link(master), redirect instanceof RedisAskException)))
+                    .map(this::redirectedTo)
+                    .map(link -> call.apply(link, redirect instanceof RedisAskException)))
         .orElseGet(() -> CompletableFuture.failedFuture(failure));
+  }
+
+  private Link redirectedTo(Supplier<RedisClient> server) {
+    long keepNanos = setup.context().lease().plus(setup.context().storeTimeout()).toNanos();
+    redirects.put(server, setup.context().nanoTime() + keepNanos);
+    return link(server);
   }
 
   private Link link(Supplier<RedisClient> master) {
     Link link =
-        links.computeIfAbsent(
-            master, client -> new Link(setup, client, CompletableFuture::completedFuture));
+        links.computeIfAbsent(master, server -> new Link(setup, server, wire -> greet(server, wire)));
     if (closed) {
       link.close();
     }
     return link;
+  }
+
+  /**
+   * A master can change with no change of address: by a restart from an older file, or by a
+   * failover behind one host name. Either breaks the connection and gives a new replication id.
+   * No call waits for this, and a user may lack the right to it.
+   */
+  private CompletionStage<?> greet(Supplier<RedisClient> server, Wire wire) {
+    wire.send("INFO", "replication")
+        .thenAccept(
+            info -> {
+              Matcher id = REPLICATION_ID.matcher(info.toString());
+              String former = id.find() ? replicationIds.put(server, id.group(1)) : null;
+              if (former != null && !former.equals(id.group(1))) {
+                setup.context().schedule(Duration.ZERO, () -> onNewMaster.accept(link(server)));
+              }
+            });
+    return CompletableFuture.completedFuture(wire);
   }
 }

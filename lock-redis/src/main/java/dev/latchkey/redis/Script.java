@@ -31,6 +31,7 @@ record Script(String text, String sha) {
               "acquire",
               "holding",
               "inspect",
+              "sweep",
               "claims"),
           "end",
           read("dispatch"));

@@ -1,5 +1,6 @@
 package dev.latchkey.redis;
 
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
@@ -8,7 +9,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -63,9 +63,7 @@ final class Stages {
     while (true) {
       CompletionStage<T> current = attempt(step);
       try {
-        return current
-            .toCompletableFuture()
-            .get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+        return Blocking.get(current, Duration.ofNanos(deadlineNanos - System.nanoTime()));
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw RedisErrors.cannotOpen(what, e);

@@ -32,7 +32,7 @@ final class Subscription {
   private final boolean sharded;
   private final Map<String, Relay> channels = new HashMap<>();
   private @Nullable RedisPubSubConnection connection;
-  private boolean connecting;
+  private @Nullable CompletionStage<RedisPubSubConnection> connecting;
   private boolean closed;
 
   Subscription(StoreContext context, Supplier<RedisClient> client, boolean sharded) {
@@ -67,23 +67,30 @@ final class Subscription {
   }
 
   /** Connects if there is no connection and something to listen to. */
-  void repair() {
-    synchronized (this) {
-      if (closed || connecting || connection != null || channels.isEmpty()) {
-        return;
-      }
-      connecting = true;
+  synchronized void repair() {
+    if (closed || connecting != null || connection != null || channels.isEmpty()) {
+      return;
     }
     CompletionStage<RedisPubSubConnection> opening =
         Stages.attempt(() -> client.get().connectPubSubAsync());
+    connecting = opening;
     context
         .bounded(opening)
         .whenComplete(
             (made, failure) -> {
-              if (!adopt(made)) {
+              if (!adopt(opening, made)) {
                 opening.thenAccept(RedisPubSubConnection::closeAsync);
               }
             });
+  }
+
+  /** Leaves the present server, which may go on answering and yet hear nothing any more. */
+  synchronized void move() {
+    connecting = null;
+    if (connection != null) {
+      lose(connection);
+    }
+    repair();
   }
 
   synchronized void close() {
@@ -93,8 +100,12 @@ final class Subscription {
     }
   }
 
-  private synchronized boolean adopt(@Nullable RedisPubSubConnection made) {
-    connecting = false;
+  private synchronized boolean adopt(
+      CompletionStage<RedisPubSubConnection> opening, @Nullable RedisPubSubConnection made) {
+    if (!opening.equals(connecting)) {
+      return false;
+    }
+    connecting = null;
     if (made == null || closed) {
       return false;
     }
@@ -105,8 +116,10 @@ final class Subscription {
   }
 
   private synchronized void lose(RedisPubSubConnection lost) {
+    if (lost.equals(connection)) {
+      connection = null;
+    }
     lost.closeAsync();
-    connection = null;
   }
 
   private void subscribe(RedisPubSubConnection on, Relay relay) {

@@ -9,17 +9,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisConnection;
 import org.redisson.client.RedisReadonlyException;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.client.protocol.CommandData;
 import org.redisson.client.protocol.RedisCommand;
+import org.redisson.client.protocol.RedisCommands;
 import org.redisson.client.protocol.decoder.ObjectListReplayDecoder;
 
 /**
@@ -32,7 +36,14 @@ final class Wire {
   private final RedisConnection connection;
   private final Duration timeout;
   private final Map<Timeout, CompletableFuture<?>> unanswered = new ConcurrentHashMap<>();
+  private final AtomicInteger blockingCommands = new AtomicInteger();
   private final AtomicBoolean hasScript = new AtomicBoolean();
+
+  /** Since when a reply is due, by {@link System#nanoTime()}, if any command is unanswered. */
+  private volatile long dueNanos;
+
+  /** How long the server may rightly say nothing, while it is in a command that blocks. */
+  private volatile long blockedNanos;
 
   private Wire(RedisConnection connection, Duration timeout) {
     this.connection = connection;
@@ -64,9 +75,13 @@ final class Wire {
               .getRedisClient()
               .getTimer()
               .newTimeout(expired -> giveUp(reply), timeout.toMillis(), TimeUnit.MILLISECONDS);
+      if (unanswered.isEmpty()) {
+        dueNanos = System.nanoTime();
+      }
       unanswered.put(limit, reply);
       reply.whenComplete(
           (answer, failure) -> {
+            dueNanos = System.nanoTime();
             limit.cancel();
             unanswered.remove(limit);
             if (failure instanceof RedisReadonlyException) {
@@ -88,6 +103,26 @@ final class Wire {
       reply.completeExceptionally(shutDown);
     }
     return reply;
+  }
+
+  /** Sends a command that the server may take this long over, and all later ones with it. */
+  CompletableFuture<Object> sendBlocking(Duration longest, String command, Object... arguments) {
+    blockingCommands.incrementAndGet();
+    blockedNanos = longest.toNanos();
+    return send(command, arguments)
+        .whenComplete((reply, failure) -> blockingCommands.decrementAndGet());
+  }
+
+  /** Sends AUTH as Redisson's own command, whose arguments it keeps out of its logs. */
+  CompletionStage<Object> logIn(@Nullable String user, String password) {
+    Object[] arguments = user == null ? new Object[] {password} : new Object[] {user, password};
+    return connection.async(RedisCommands.AUTH, arguments);
+  }
+
+  /** Returns for how long the server has owed a reply and given none. */
+  long silenceNanos() {
+    long excused = blockingCommands.get() > 0 ? blockedNanos : 0;
+    return unanswered.isEmpty() ? 0 : Math.max(0, System.nanoTime() - dueNanos - excused);
   }
 
   /** Returns true once: for the first script, which is sent in full. */

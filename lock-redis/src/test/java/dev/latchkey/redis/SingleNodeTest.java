@@ -224,7 +224,6 @@ class SingleNodeTest {
           redis://ADDRESS?replicas=-1              | number of replicas
           rediss://ADDRESS?tls=false               | contradicts
           redis-sentinel://ADDRESS                 | Name the master
-          redis-sentinel://ADDRESS/m?sentinelPassword=x | for the master too
           redis-cluster://ADDRESS/1                | database 0 only
           redlock://ADDRESS                        | at least three
           redlock://ADDRESS,ADDRESS,ADDRESS        | one server twice

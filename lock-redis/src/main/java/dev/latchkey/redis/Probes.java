@@ -1,0 +1,160 @@
+package dev.latchkey.redis;
+
+import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreRefusedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.redisson.misc.RedisURI;
+
+/**
+ * Asks servers who the masters are. Each server has a connection and at most one question of its
+ * own, so a silent one delays no other. Not thread-safe: its answers come on the engine's thread,
+ * and it must be used there.
+ *
+ * @param <R> what a server reports
+ */
+final class Probes<R> {
+  /** Bounds how long a client stays with a master that it could know has been replaced. */
+  static final Duration INTERVAL = Duration.ofMillis(500);
+
+  /** Hears each server's answers. */
+  interface Listener<R> {
+    void onReport(RedisURI server, R report);
+
+    void onFailure(RedisURI server);
+  }
+
+  private static final class Probe {
+    final Connector connector;
+    boolean asking;
+
+    Probe(Connector connector) {
+      this.connector = connector;
+    }
+  }
+
+  private final StoreContext context;
+  private final List<RedisURI> seeds;
+  private final Function<RedisURI, Connector> connect;
+  private final BiFunction<RedisURI, Wire, CompletionStage<R>> question;
+  private final Listener<R> listener;
+  private final Map<RedisURI, Probe> probes = new LinkedHashMap<>();
+  private final Map<RedisURI, Throwable> failures = new HashMap<>();
+  private volatile List<Connector> connectors = List.of();
+  private volatile boolean closed;
+
+  Probes(
+      StoreContext context,
+      List<RedisURI> seeds,
+      Function<RedisURI, Connector> connect,
+      BiFunction<RedisURI, Wire, CompletionStage<R>> question,
+      Listener<R> listener) {
+    this.context = context;
+    this.seeds = seeds;
+    this.connect = connect;
+    this.question = question;
+    this.listener = listener;
+  }
+
+  List<RedisURI> servers() {
+    return List.copyOf(probes.keySet());
+  }
+
+  /** Keeps the seeds and these servers, forgets all others, and returns those that are new. */
+  List<RedisURI> keep(Collection<RedisURI> discovered) {
+    List<RedisURI> wanted = new ArrayList<>(seeds);
+    wanted.addAll(discovered);
+    for (RedisURI server : servers()) {
+      if (!wanted.contains(server)) {
+        failures.remove(server);
+        Optional.ofNullable(probes.remove(server)).ifPresent(probe -> probe.connector.close());
+      }
+    }
+    List<RedisURI> added = wanted.stream().distinct().filter(s -> !probes.containsKey(s)).toList();
+    added.forEach(server -> probes.put(server, new Probe(connect.apply(server))));
+    connectors = probes.values().stream().map(probe -> probe.connector).toList();
+    return added;
+  }
+
+  /** Asks a server, unless it still owes an answer. Returns whether it was asked. */
+  boolean ask(RedisURI server) {
+    Probe probe = probes.get(server);
+    if (closed || probe == null || probe.asking) {
+      return false;
+    }
+    probe.asking = true;
+    probe
+        .connector
+        .use(wire -> question.apply(server, wire))
+        .whenComplete(
+            (report, failure) ->
+                context.schedule(Duration.ZERO, () -> heard(server, probe, report, failure)));
+    return true;
+  }
+
+  /** Returns how many servers gave no report when they were last asked. */
+  int failureCount() {
+    return failures.size();
+  }
+
+  /** Returns the most telling failure, if every server has failed and none was merely slow. */
+  Optional<Throwable> commonFailure() {
+    boolean hopeless =
+        failures.size() == probes.size()
+            && failures.values().stream()
+                .allMatch(failure -> Failures.find(failure, TimeoutException.class).isEmpty());
+    return failures.values().stream()
+        .filter(failure -> hopeless)
+        .max(Comparator.comparing(failure -> failure instanceof StoreRefusedException));
+  }
+
+  /** Runs a round now and at each interval until this is closed. For any thread. */
+  void start(Runnable round) {
+    context.schedule(
+        Duration.ZERO,
+        () -> {
+          keep(List.of());
+          repeat(round);
+        });
+  }
+
+  /** For any thread. */
+  void close() {
+    closed = true;
+    connectors.forEach(Connector::close);
+  }
+
+  private void repeat(Runnable round) {
+    if (!closed) {
+      context.schedule(INTERVAL, () -> repeat(round));
+      round.run();
+    }
+  }
+
+  private void heard(RedisURI server, Probe probe, R report, @Nullable Throwable failure) {
+    probe.asking = false;
+    if (closed || probe.connector.isClosed()) {
+      return;
+    }
+    if (failure == null) {
+      failures.remove(server);
+      listener.onReport(server, report);
+    } else {
+      failures.put(server, Failures.unwrap(failure));
+      listener.onFailure(server);
+    }
+  }
+}
