@@ -11,11 +11,6 @@ class ClusterTckTest extends LockTck {
   protected StoreFixture fixture() {
     var cluster = new RedisClusterDeployment();
     return Fixtures.withRawAccess(
-            ServerFixtures.of(cluster), key -> List.of(cluster.masterOf(key)), cluster::masters)
-        .withLeaderLoss(
-            () -> {
-              var killed = cluster.failover("any key");
-              return () -> cluster.rejoin(killed);
-            });
+            ServerFixtures.ofCluster(cluster), key -> List.of(cluster.masterOf(key)), cluster::masters);
   }
 }

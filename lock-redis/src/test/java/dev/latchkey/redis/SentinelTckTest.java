@@ -11,13 +11,8 @@ class SentinelTckTest extends LockTck {
   protected StoreFixture fixture() {
     var deployment = new RedisSentinelDeployment();
     return Fixtures.withRawAccess(
-            ServerFixtures.of(deployment),
+            ServerFixtures.ofSentinel(deployment),
             key -> List.of(deployment.master()),
-            () -> List.of(deployment.master()))
-        .withLeaderLoss(
-            () -> {
-              var killed = deployment.failover();
-              return () -> deployment.rejoin(killed);
-            });
+            () -> List.of(deployment.master()));
   }
 }

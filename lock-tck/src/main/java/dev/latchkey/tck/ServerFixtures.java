@@ -1,6 +1,9 @@
 package dev.latchkey.tck;
 
 import dev.latchkey.servers.Ensemble;
+import dev.latchkey.servers.RedisClusterDeployment;
+import dev.latchkey.servers.RedisSentinelDeployment;
+import dev.latchkey.servers.RedisServer;
 import dev.latchkey.servers.SingleServer;
 import dev.latchkey.servers.TestServer;
 import java.util.List;
@@ -37,6 +40,19 @@ public final class ServerFixtures {
   }
 
   /**
+   * Like {@link #of(TestServer)}, and also kills, stalls and cuts off the master, and orders a
+   * failover. The deployment must never have been started, and gets a password if it has none.
+   */
+  public static StoreFixture ofSentinel(RedisSentinelDeployment deployment) {
+    return RedisFaults.add(of(deployment.withEach(ServerFixtures::guard)), deployment);
+  }
+
+  /** Like {@link #ofSentinel}, for a Cluster. The faults strike its masters in turn. */
+  public static StoreFixture ofCluster(RedisClusterDeployment cluster) {
+    return RedisFaults.add(of(cluster.withPartitions().withEach(ServerFixtures::guard)), cluster);
+  }
+
+  /**
    * Returns a fixture for nodes that know nothing of each other, as Redlock's. It also kills a
    * minority of them, and restarts one empty.
    *
@@ -62,6 +78,12 @@ public final class ServerFixtures {
 
   private static Disruption crash(List<? extends TestServer> servers, Consumer<TestServer> end) {
     return Disruption.of(() -> servers.forEach(end), () -> servers.forEach(TestServer::start));
+  }
+
+  private static void guard(RedisServer node) {
+    if (node.password().isEmpty()) {
+      node.withPassword("kit-s3cret");
+    }
   }
 
   private static void killAndWipe(TestServer server) {

@@ -2,34 +2,32 @@ package dev.latchkey.servers;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Consumer;
 
 /** A Redis Cluster of three masters, each with a replica. A node is missed after two seconds. */
 public final class RedisClusterDeployment extends ServerGroup<RedisServer, RedisClusterDeployment> {
   private static final int MASTERS = 3;
   private static final int SLOTS = 16_384;
 
-  private final Map<RedisServer, Port> busPorts = new HashMap<>();
+  /** A replica gives a CLUSTER FAILOVER up after five seconds. */
+  private static final Duration PLANNED_FAILOVER_LIMIT = Duration.ofSeconds(6);
+
+  private final RedisPeers peers = new RedisPeers(nodes());
+  private final ClusterBus bus = new ClusterBus(nodes());
 
   /** Reserves ports for a cluster that is not yet started. */
   public RedisClusterDeployment() {
     super(2 * MASTERS, RedisServer::new);
-    for (RedisServer node : nodes()) {
-      Port bus = node.reservePort();
-      busPorts.put(node, bus);
-      node.setRole(
-          () ->
-              List.of(
-                  "cluster-enabled yes",
-                  "cluster-port " + bus.number(),
-                  "cluster-node-timeout 2000",
-                  "cluster-replica-validity-factor 0",
-                  "cluster-allow-replica-migration no",
-                  // CLUSTER SLOTS leaves a replica out until something has been replicated to it.
-                  "repl-ping-replica-period 1"));
-    }
+    nodes().forEach(node -> node.setRole(() -> settings(node)));
+  }
+
+  /** Allows {@link #isolateMaster}. The nodes then talk to each other through this JVM. */
+  public RedisClusterDeployment withPartitions() {
+    bus.addRelays();
+    return this;
   }
 
   @Override
@@ -40,26 +38,26 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
   /** Returns the hash slot of a key. */
   public int slotOf(String key) {
     RedisServer any =
-        awake().stream()
+        inMajority().stream()
             .findFirst()
             .orElseThrow(() -> new IllegalStateException(this + " is down"));
     return Integer.parseInt(any.text("CLUSTER", "KEYSLOT", key));
   }
 
-  /** Returns the nodes that are up and are masters. */
+  /** Returns the masters that are up and not cut off. */
   public List<RedisServer> masters() {
-    return awake().stream().filter(RedisServer::isMaster).toList();
+    return inMajority().stream().filter(RedisServer::isMaster).toList();
   }
 
-  /** Waits until all nodes agree on a master for the key's slot that is up, and returns it. */
+  /** Waits until all nodes that are not cut off agree on a master for the key's slot that is up, and returns it. */
   public RedisServer masterOf(String key) {
     int slot = slotOf(key);
     return Wait.forValue(
         "a master of slot " + slot + " in " + this,
         () -> {
           List<Integer> owners =
-              awake().stream().map(node -> ownerPort(node, slot)).distinct().toList();
-          return awake().stream().filter(node -> owners.equals(List.of(node.port()))).findFirst();
+              inMajority().stream().map(node -> ownerPort(node, slot)).distinct().toList();
+          return inMajority().stream().filter(node -> owners.equals(List.of(node.port()))).findFirst();
         });
   }
 
@@ -68,12 +66,41 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
    * node.
    */
   public RedisServer failover(String key) {
-    RedisServer old = masterOf(key);
-    old.kill();
-    masterOf(key);
-    Wait.until(
-        this + " to serve again", () -> awake().stream().allMatch(RedisClusterDeployment::serves));
-    return old;
+    return replaceMaster(key, RedisServer::kill);
+  }
+
+  /** Like {@link #failover}, but freezes the master. */
+  public RedisServer stallMaster(String key) {
+    return replaceMaster(key, RedisServer::freeze);
+  }
+
+  /** Like {@link #failover}, but cuts the master off from the other nodes. Clients still reach it. */
+  public RedisServer isolateMaster(String key) {
+    return replaceMaster(
+        key,
+        old -> {
+          bus.cutOff(old);
+          peers.cutOff(List.of(old));
+        });
+  }
+
+  /** Ends a partition, and waits until every master has a replica that has caught up. */
+  public void heal() {
+    bus.heal();
+    peers.heal();
+    awaitHealthy();
+  }
+
+  /** Returns the replica of a master, once it has caught up. */
+  public RedisServer replicaOf(RedisServer master) {
+    return Wait.forValue(
+        "a replica of " + master,
+        () -> inMajority().stream().filter(node -> node.isSyncedReplicaOf(master)).findFirst());
+  }
+
+  /** Orders a CLUSTER FAILOVER of the key's master, waits for it, and returns the old master. */
+  public RedisServer plannedFailover(String key) {
+    return replaceMaster(key, old -> promote(replicaOf(old)));
   }
 
   /** Brings a killed node back, and waits until every master has a replica that has caught up. */
@@ -87,6 +114,12 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
     RedisServer source = masterOf(key);
     List<RedisServer> others = masters().stream().filter(node -> !node.equals(source)).toList();
     return new SlotMove(this, key, source, others.get(0));
+  }
+
+  @Override
+  public void close() {
+    bus.close();
+    super.close();
   }
 
   @Override
@@ -104,18 +137,13 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
               Integer.toString((i + 1) * SLOTS / MASTERS - 1));
     }
     // Introducing every pair is quicker than waiting for gossip.
-    busPorts.forEach(
-        (peer, bus) ->
-            nodes()
-                .subList(0, nodes().indexOf(peer))
-                .forEach(
-                    node ->
-                        node.command(
-                            "CLUSTER",
-                            "MEET",
-                            Port.HOST,
-                            Integer.toString(peer.port()),
-                            Integer.toString(bus.number()))));
+    for (RedisServer peer : nodes()) {
+      String port = Integer.toString(peer.port());
+      String busPort = Integer.toString(bus.portOf(peer));
+      nodes()
+          .subList(0, nodes().indexOf(peer))
+          .forEach(node -> node.command("CLUSTER", "MEET", Port.HOST, port, busPort));
+    }
     for (int i = 0; i < MASTERS; i++) {
       String master = nodes().get(i).text("CLUSTER", "MYID");
       RedisServer replica = nodes().get(MASTERS + i);
@@ -132,7 +160,7 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
         () -> {
           List<RedisServer> masters = masters();
           return masters.size() == MASTERS
-              && awake().stream()
+              && inMajority().stream()
                   .allMatch(
                       node ->
                           serves(node)
@@ -142,9 +170,50 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
         });
   }
 
+  private RedisServer replaceMaster(String key, Consumer<RedisServer> strike) {
+    RedisServer old = masterOf(key);
+    strike.accept(old);
+    Wait.until("a successor to " + old, () -> !masterOf(key).equals(old));
+    Wait.until(
+        this + " to serve again", () -> inMajority().stream().allMatch(RedisClusterDeployment::serves));
+    return old;
+  }
+
+  private static void promote(RedisServer replica) {
+    Wait.until(
+        replica + " to be promoted",
+        () -> {
+          replica.command("CLUSTER", "FAILOVER");
+          long start = System.nanoTime();
+          Wait.until(
+              "the failover to end",
+              () ->
+                  replica.isMaster() || System.nanoTime() - start > PLANNED_FAILOVER_LIMIT.toNanos());
+          return replica.isMaster();
+        });
+  }
+
+  private List<RedisServer> inMajority() {
+    return peers.inMajority(nodes());
+  }
+
+  private List<String> settings(RedisServer node) {
+    List<String> lines = new ArrayList<>(peers.settings(node));
+    lines.addAll(bus.settings(node));
+    lines.addAll(
+        List.of(
+            "cluster-enabled yes",
+            "cluster-node-timeout 2000",
+            "cluster-replica-validity-factor 0",
+            "cluster-allow-replica-migration no",
+            // CLUSTER SLOTS leaves a replica out until something has been replicated to it.
+            "repl-ping-replica-period 1"));
+    return lines;
+  }
+
   private boolean listsEveryNode(RedisServer viewer) {
     String slots = viewer.text("CLUSTER", "SLOTS");
-    return awake().stream().allMatch(node -> slots.contains(Port.HOST + ", " + node.port() + ","));
+    return inMajority().stream().allMatch(node -> slots.contains(Port.HOST + ", " + node.port() + ","));
   }
 
   private static boolean serves(RedisServer node) {

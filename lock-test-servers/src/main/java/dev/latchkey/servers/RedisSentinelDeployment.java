@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A Redis master, two replicas and three sentinels, which miss a master after one second. */
+/** A Redis master, two replicas and three sentinels, which miss a master after one second and exchange news several times as often as by default. */
 public final class RedisSentinelDeployment
     extends ServerGroup<RedisServer, RedisSentinelDeployment> {
   /** The name under which the sentinels know the master. */
@@ -15,16 +16,13 @@ public final class RedisSentinelDeployment
   private static final int SENTINELS = 3;
   private static final int DATA_NODES = 3;
 
+  private final RedisPeers peers = new RedisPeers(nodes());
+
   /** Reserves ports for a deployment that is not yet started. */
   public RedisSentinelDeployment() {
     super(SENTINELS + DATA_NODES, RedisServer::new);
-    RedisServer first = dataNodes().get(0);
-    dataNodes()
-        .subList(1, DATA_NODES)
-        .forEach(
-            replica ->
-                replica.setRole(() -> List.of("replicaof " + Port.HOST + " " + first.port())));
-    sentinels().forEach(sentinel -> sentinel.setSentinelRole(() -> sentinelSettings(first)));
+    dataNodes().forEach(node -> node.setRole(() -> dataSettings(node)));
+    sentinels().forEach(sentinel -> sentinel.setSentinelRole(() -> sentinelSettings(sentinel)));
   }
 
   @Override
@@ -37,10 +35,10 @@ public final class RedisSentinelDeployment
     return nodes().subList(0, SENTINELS);
   }
 
-  /** Waits until the sentinels agree on a master that is up, and returns it. */
+  /** Waits until the sentinels that are not cut off agree on a master that is up, and returns it. */
   public RedisServer master() {
     return Wait.forValue(
-        "a master of " + this, () -> awake().stream().filter(this::isAgreedMaster).findFirst());
+        "a master of " + this, () -> awake(dataNodes()).stream().filter(this::isAgreedMaster).findFirst());
   }
 
   /** Returns the data nodes other than the {@link #master()}, running or not. */
@@ -49,30 +47,64 @@ public final class RedisSentinelDeployment
     return dataNodes().stream().filter(node -> !node.equals(master)).toList();
   }
 
-  /**
-   * Kills the master, waits until a replica is promoted, and returns the killed node. After a
-   * freeze, it first waits for up to 30 seconds, until the sentinels act again.
-   */
+  /** Kills the master, waits until a replica is promoted, and returns the killed node. */
   public RedisServer failover() {
-    // In TILT mode they would notice the death late, and then refuse every replica as too stale.
-    Wait.until(
-        "the sentinels of " + this + " to leave TILT mode",
-        () ->
-            awake(sentinels()).stream()
-                .allMatch(each -> each.text("INFO", "sentinel").contains("sentinel_tilt:0")));
-    RedisServer old = master();
-    old.kill();
-    master();
-    return old;
+    return replaceMaster(RedisServer::kill);
+  }
+
+  /**
+   * Freezes the master, waits until a replica is promoted, and returns the frozen node. Once thawed,
+   * it takes writes for a few more seconds.
+   */
+  public RedisServer stallMaster() {
+    return replaceMaster(RedisServer::freeze);
+  }
+
+  /**
+   * Cuts the master and the first sentinel off from the other servers, waits until those have
+   * promoted a replica, and returns the old master. Clients still reach all six.
+   */
+  public RedisServer isolateMaster() {
+    return replaceMaster(old -> peers.cutOff(List.of(old, sentinels().get(0))));
+  }
+
+  /** Ends a partition, and waits until the old master is a replica that has caught up. */
+  public void heal() {
+    peers.heal();
+    awaitHealthy();
+  }
+
+  /**
+   * Orders a SENTINEL FAILOVER, waits until a replica is promoted, and returns the old master. That
+   * takes writes for a few more seconds; {@link #start()} waits until it has become a replica.
+   */
+  public RedisServer plannedFailover() {
+    return replaceMaster(
+        old -> {
+          RedisServer sentinel = awake(sentinels()).get(0);
+          Wait.until(
+              sentinel + " to promote a replica",
+              () -> {
+                if (!names(sentinel, old)) {
+                  return true;
+                }
+                try {
+                  sentinel.command("SENTINEL", "FAILOVER", MASTER_NAME);
+                } catch (Resp.ErrorReply expected) {
+                  // The failover is under way, or no replica is fit for it yet.
+                }
+                return false;
+              });
+        });
   }
 
   /** Brings a killed data node back as a replica, and waits until it has caught up. */
   public void rejoin(RedisServer node) {
     RedisServer master = master();
     node.start();
-    // The sentinels would do this too, some eight seconds later.
+    // The sentinels would do this too, some seconds later.
     node.command("REPLICAOF", Port.HOST, Integer.toString(master.port()));
-    node.command("CONFIG", "REWRITE");
+    node.saveSettings();
     awaitHealthy();
   }
 
@@ -88,6 +120,7 @@ public final class RedisSentinelDeployment
 
   @Override
   void awaitHealthy() {
+    awake(sentinels()).forEach(RedisSentinelDeployment::hasten);
     Wait.until(
         this + " to be ready for a failover",
         () -> {
@@ -109,6 +142,25 @@ public final class RedisSentinelDeployment
         });
   }
 
+  private RedisServer replaceMaster(Consumer<RedisServer> strike) {
+    // In TILT mode they would notice the fault late, and then refuse every replica as too stale.
+    Wait.until(
+        "the sentinels of " + this + " to leave TILT mode",
+        () ->
+            awake(sentinels()).stream()
+                .allMatch(each -> each.text("INFO", "sentinel").contains("sentinel_tilt:0")));
+    RedisServer old = master();
+    strike.accept(old);
+    Wait.until("a successor to " + old, () -> !master().equals(old));
+    return old;
+  }
+
+  /** By default each repair would take 10 to 30 seconds. A sentinel does not save these. */
+  private static void hasten(RedisServer sentinel) {
+    sentinel.command(
+        "SENTINEL", "DEBUG", "info-period", "1000", "publish-period", "500", "tilt-period", "3000");
+  }
+
   private static long connected(RedisServer sentinel, String kind, String... marks) {
     List<?> known = (List<?>) requireNonNull(sentinel.command("SENTINEL", kind, MASTER_NAME));
     return known.stream()
@@ -118,41 +170,44 @@ public final class RedisSentinelDeployment
   }
 
   private boolean isAgreedMaster(RedisServer node) {
-    List<String> address = List.of(Port.HOST, Integer.toString(node.port()));
-    return awake(sentinels()).stream()
-            .allMatch(
-                sentinel ->
-                    address.equals(
-                        sentinel.command("SENTINEL", "GET-MASTER-ADDR-BY-NAME", MASTER_NAME)))
-        && node.isMaster();
+    return awake(sentinels()).stream().allMatch(sentinel -> names(sentinel, node)) && node.isMaster();
+  }
+
+  private static boolean names(RedisServer sentinel, RedisServer master) {
+    return List.of(Port.HOST, Integer.toString(master.port()))
+        .equals(sentinel.command("SENTINEL", "GET-MASTER-ADDR-BY-NAME", MASTER_NAME));
   }
 
   private List<RedisServer> awake(List<RedisServer> some) {
-    return awake().stream().filter(some::contains).toList();
+    return peers.inMajority(some);
   }
 
   private List<RedisServer> dataNodes() {
     return nodes().subList(SENTINELS, SENTINELS + DATA_NODES);
   }
 
-  private static List<String> sentinelSettings(RedisServer master) {
-    List<String> lines =
-        new ArrayList<>(
-            List.of(
-                "sentinel monitor " + MASTER_NAME + " " + Port.HOST + " " + master.port() + " 2",
-                "sentinel down-after-milliseconds " + MASTER_NAME + " 1000",
-                // A split vote is tried again after twice this.
-                "sentinel failover-timeout " + MASTER_NAME + " 3000"));
-    if (master.hasPassword()) {
-      String user = Text.quoted(master.user());
-      String password = Text.quoted(master.password());
-      lines.addAll(
-          List.of(
-              "sentinel auth-user " + MASTER_NAME + " " + user,
-              "sentinel auth-pass " + MASTER_NAME + " " + password,
-              "sentinel sentinel-user " + user,
-              "sentinel sentinel-pass " + password));
+  private List<String> dataSettings(RedisServer node) {
+    List<String> lines = new ArrayList<>(peers.settings(node));
+    if (!node.equals(dataNodes().get(0))) {
+      lines.add("replicaof " + Port.HOST + " " + dataNodes().get(0).port());
     }
+    return lines;
+  }
+
+  private List<String> sentinelSettings(RedisServer sentinel) {
+    int masterPort = dataNodes().get(0).port();
+    String user = RedisPeers.userOf(sentinel);
+    List<String> lines = new ArrayList<>(peers.settings(sentinel));
+    lines.addAll(
+        List.of(
+            "sentinel monitor " + MASTER_NAME + " " + Port.HOST + " " + masterPort + " 2",
+            "sentinel down-after-milliseconds " + MASTER_NAME + " 1000",
+            // A split vote is tried again after twice this.
+            "sentinel failover-timeout " + MASTER_NAME + " 3000",
+            "sentinel auth-user " + MASTER_NAME + " " + user,
+            "sentinel auth-pass " + MASTER_NAME + " " + peers.password(),
+            "sentinel sentinel-user " + user,
+            "sentinel sentinel-pass " + peers.password()));
     return lines;
   }
 }

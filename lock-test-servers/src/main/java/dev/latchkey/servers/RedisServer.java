@@ -62,6 +62,11 @@ public final class RedisServer extends SingleServer<RedisServer> {
     return String.valueOf(command(words));
   }
 
+  /** Writes the present settings to the configuration file. */
+  void saveSettings() {
+    command(sentinel ? "SENTINEL" : "CONFIG", sentinel ? "FLUSHCONFIG" : "REWRITE");
+  }
+
   boolean isMaster() {
     return text("ROLE").startsWith("[master,");
   }

@@ -11,6 +11,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /**
  * Forwards connections, TCP or Unix, and can hold back all that is sent on them, closes included.
@@ -31,7 +32,7 @@ final class Relay implements AutoCloseable {
   private final SocketAddress target;
   private final Greeting greeting;
   private final Set<SocketChannel> channels = ConcurrentHashMap.newKeySet();
-  private boolean held;
+  private Predicate<ByteBuffer> held = first -> false;
 
   Relay(SocketAddress address, SocketAddress target, Greeting greeting) {
     this.target = target;
@@ -44,12 +45,17 @@ final class Relay implements AutoCloseable {
     inBackground(this::accept);
   }
 
-  synchronized void hold() {
-    held = true;
+  void hold() {
+    hold(first -> true);
+  }
+
+  /** Holds back the connections whose start, as the {@link Greeting} gave it, passes a test. */
+  synchronized void hold(Predicate<ByteBuffer> which) {
+    held = which;
   }
 
   synchronized void resume() {
-    held = false;
+    held = first -> false;
     notifyAll();
   }
 
@@ -75,11 +81,11 @@ final class Relay implements AutoCloseable {
     try {
       adopt(source);
       ByteBuffer first = greeting.rewrite(source);
-      awaitPassage();
+      awaitPassage(first);
       SocketChannel sink = dial();
       adopt(sink);
-      inBackground(() -> pump(sink, source, ByteBuffer.allocate(0)));
-      pump(source, sink, first);
+      inBackground(() -> pump(sink, source, first, ByteBuffer.allocate(0)));
+      pump(source, sink, first, first.duplicate());
     } catch (IOException targetIsDown) {
       drop(source);
     }
@@ -102,11 +108,11 @@ final class Relay implements AutoCloseable {
     }
   }
 
-  private void pump(SocketChannel source, SocketChannel sink, ByteBuffer first) {
-    ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES).put(first);
+  private void pump(SocketChannel source, SocketChannel sink, ByteBuffer first, ByteBuffer unsent) {
+    ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES).put(unsent);
     try {
       do {
-        awaitPassage();
+        awaitPassage(first);
         buffer.flip();
         while (buffer.hasRemaining()) {
           sink.write(buffer);
@@ -115,13 +121,13 @@ final class Relay implements AutoCloseable {
     } catch (IOException expected) {
       // One end went away, which the other learns below.
     }
-    awaitPassage();
+    awaitPassage(first);
     drop(source);
     drop(sink);
   }
 
-  private synchronized void awaitPassage() {
-    while (held) {
+  private synchronized void awaitPassage(ByteBuffer first) {
+    while (held.test(first)) {
       Io.run(this::wait);
     }
   }

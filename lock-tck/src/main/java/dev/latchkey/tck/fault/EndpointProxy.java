@@ -1,6 +1,7 @@
 package dev.latchkey.tck.fault;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 
 /** The proxy for one server: a port on loopback, and the connections made through it. */
 @SuppressWarnings("AddressSelection") // HOST is a literal address, not a name.
@@ -18,6 +20,7 @@ final class EndpointProxy implements Link, AutoCloseable {
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
   private final InetSocketAddress target;
+  private final UnaryOperator<InputStream> replyFilter;
   private final ServerSocket listener;
   private final AtomicLong requestBytes = new AtomicLong();
   private final List<Tunnel> tunnels = new ArrayList<>();
@@ -26,8 +29,9 @@ final class EndpointProxy implements Link, AutoCloseable {
   private Passage replies = Passage.OPEN;
   private boolean refusing;
 
-  EndpointProxy(InetSocketAddress target) {
+  EndpointProxy(InetSocketAddress target, UnaryOperator<InputStream> replyFilter) {
     this.target = target;
+    this.replyFilter = replyFilter;
     try {
       listener = new ServerSocket();
       listener.bind(new InetSocketAddress(HOST, 0), BACKLOG);
@@ -38,7 +42,16 @@ final class EndpointProxy implements Link, AutoCloseable {
   }
 
   String address() {
-    return HOST + ":" + listener.getLocalPort();
+    return HOST + ":" + port();
+  }
+
+  int port() {
+    return listener.getLocalPort();
+  }
+
+  boolean leadsTo(InetSocketAddress server) {
+    return target.getHostString().equalsIgnoreCase(server.getHostString())
+        && target.getPort() == server.getPort();
   }
 
   @Override
@@ -157,7 +170,7 @@ final class EndpointProxy implements Link, AutoCloseable {
     tunnels.removeIf(old -> !old.isOpen());
     tunnels.add(tunnel);
     tunnel.set(requests, replies);
-    tunnel.start();
+    tunnel.start(replyFilter);
     return true;
   }
 }

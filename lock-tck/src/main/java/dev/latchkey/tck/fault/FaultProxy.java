@@ -1,19 +1,24 @@
 package dev.latchkey.tck.fault;
 
 import dev.latchkey.spi.StoreUrl;
+import dev.latchkey.spi.TlsFiles;
+import dev.latchkey.tck.fault.RedisReplies.Role;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A TCP proxy on loopback for each server in a store URL. It reads no protocol, so it serves any
- * store whose clients connect only to the addresses that they are given. Its own {@link Link}
- * methods act on all {@link #endpoints()}.
+ * A TCP proxy on loopback for each server in a store URL. It serves any store whose clients connect
+ * only to the addresses that they are given, and also Redis Sentinel and Cluster, where it adds a
+ * proxy for each server that a reply names. Its own {@link Link} methods act on all {@link
+ * #endpoints()}, also on those that are added during the fault.
  */
 public final class FaultProxy implements Link, AutoCloseable {
   private static final Pattern SERVERS = Pattern.compile("[^/?]*//(?:[^?]*@)?([^/?]*)");
@@ -23,17 +28,24 @@ public final class FaultProxy implements Link, AutoCloseable {
           "redis", 6379,
           "rediss", 6379,
           "redlock", 6379,
+          "redis-cluster", 6379,
+          "redis-sentinel", 26_379,
           "zookeeper", 2181,
           "etcd", 2379,
           "jdbc:postgresql", 5432,
           "jdbc:mysql", 3306,
           "jdbc:mariadb", 3306);
 
-  private final List<EndpointProxy> endpoints;
+  private static final Map<String, Role> DISCOVERY =
+      Map.of("redis-sentinel", Role.SENTINEL, "redis-cluster", Role.CLUSTER_NODE);
+
+  private final List<EndpointProxy> endpoints = new CopyOnWriteArrayList<>();
   private final String url;
+  private Consumer<EndpointProxy> fault = Link::heal;
 
   private FaultProxy(String storeUrl) {
-    endpoints = servers(storeUrl).stream().map(EndpointProxy::new).toList();
+    Role role = DISCOVERY.getOrDefault(StoreUrl.parse(storeUrl).scheme(), Role.NONE);
+    servers(storeUrl).forEach(server -> add(server, role));
     MatchResult typed = SERVERS.matcher(storeUrl).results().findFirst().orElseThrow();
     url =
         storeUrl.substring(0, typed.start(1))
@@ -57,9 +69,12 @@ public final class FaultProxy implements Link, AutoCloseable {
 
   /** Returns why no proxy can serve a URL, as far as the URL shows. */
   public static Optional<String> obstacle(String storeUrl) {
-    String scheme = StoreUrl.parse(storeUrl).scheme();
-    if (scheme.endsWith("-sentinel") || scheme.endsWith("-cluster")) {
-      return Optional.of("clients discover the servers' addresses, and so go around a proxy");
+    StoreUrl parsed = StoreUrl.parse(storeUrl);
+    String scheme = parsed.scheme();
+    boolean discovers = scheme.endsWith("-sentinel") || scheme.endsWith("-cluster");
+    boolean encrypted = parsed.option("tls").isPresent() || TlsFiles.OPTIONS.stream().anyMatch(name -> parsed.option(name).isPresent());
+    if (discovers && (encrypted || !DISCOVERY.containsKey(scheme))) {
+      return Optional.of("clients discover the servers' addresses in replies that it cannot read");
     }
     try {
       servers(storeUrl);
@@ -74,50 +89,51 @@ public final class FaultProxy implements Link, AutoCloseable {
     return url;
   }
 
-  /** Returns the link to each server, in the order of the URL. */
+  /** Returns the link to each server, in the order of the URL and then of discovery. */
   public List<Link> endpoints() {
     return List.copyOf(endpoints);
   }
 
   @Override
   public void cut() {
-    endpoints.forEach(Link::cut);
+    cause(Link::cut);
   }
 
   @Override
   public void silence() {
-    endpoints.forEach(Link::silence);
+    cause(Link::silence);
   }
 
   @Override
   public void delay(Duration latency) {
-    endpoints.forEach(endpoint -> endpoint.delay(latency));
+    cause(endpoint -> endpoint.delay(latency));
   }
 
   @Override
   public void dropReplies() {
-    endpoints.forEach(Link::dropReplies);
+    cause(Link::dropReplies);
   }
 
   @Override
   public void holdReplies() {
-    endpoints.forEach(Link::holdReplies);
+    cause(Link::holdReplies);
   }
 
   @Override
   public void holdRequests() {
-    endpoints.forEach(Link::holdRequests);
+    cause(Link::holdRequests);
   }
 
   @Override
-  public Runnable strandRequests() {
+  public synchronized Runnable strandRequests() {
+    fault = Link::heal;
     List<Runnable> deliveries = endpoints.stream().map(Link::strandRequests).toList();
     return () -> deliveries.forEach(Runnable::run);
   }
 
   @Override
   public void heal() {
-    endpoints.forEach(Link::heal);
+    cause(Link::heal);
   }
 
   @Override
@@ -133,7 +149,30 @@ public final class FaultProxy implements Link, AutoCloseable {
   /** Resets every connection and frees the ports. */
   @Override
   public void close() {
-    endpoints.forEach(EndpointProxy::close);
+    cause(EndpointProxy::close);
+  }
+
+  private synchronized void cause(Consumer<EndpointProxy> next) {
+    fault = next;
+    endpoints.forEach(next);
+  }
+
+  private synchronized int portFor(InetSocketAddress server, Role role) {
+    return endpoints.stream()
+        .filter(endpoint -> endpoint.leadsTo(server))
+        .findFirst()
+        .orElseGet(() -> add(server, role))
+        .port();
+  }
+
+  private synchronized EndpointProxy add(InetSocketAddress server, Role role) {
+    var endpoint =
+        new EndpointProxy(
+            server,
+            replies -> role == Role.NONE ? replies : new RedisReplies(replies, role, this::portFor));
+    fault.accept(endpoint);
+    endpoints.add(endpoint);
+    return endpoint;
   }
 
   private static List<InetSocketAddress> servers(String storeUrl) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 
 /** One direction of a proxied connection. */
 final class Pipe {
@@ -29,10 +30,10 @@ final class Pipe {
   }
 
   /** Copies until the source ends. It reads on during a hold, so no reset can lose a request. */
-  void pump() {
+  void pump(UnaryOperator<InputStream> filter) {
     byte[] buffer = new byte[BUFFER_BYTES];
     try {
-      InputStream in = source.getInputStream();
+      InputStream in = filter.apply(source.getInputStream());
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
         onRead.accept(count);
         NANOSECONDS.sleep(passage.latency().toNanos());

@@ -1,8 +1,10 @@
 package dev.latchkey.tck.fault;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.Socket;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 
 /** One proxied connection. */
 final class Tunnel {
@@ -18,9 +20,9 @@ final class Tunnel {
     replies = new Pipe(server, client, count -> {}, this::reset);
   }
 
-  void start() {
-    Daemons.start("tck-proxy", () -> pump(requests));
-    Daemons.start("tck-proxy", () -> pump(replies));
+  void start(UnaryOperator<InputStream> replyFilter) {
+    Daemons.start("tck-proxy", () -> pump(requests, UnaryOperator.identity()));
+    Daemons.start("tck-proxy", () -> pump(replies, replyFilter));
   }
 
   void set(Passage forRequests, Passage forReplies) {
@@ -53,8 +55,8 @@ final class Tunnel {
     }
   }
 
-  private void pump(Pipe pipe) {
-    pipe.pump();
+  private void pump(Pipe pipe, UnaryOperator<InputStream> filter) {
+    pipe.pump(filter);
     closeIfDrained();
   }
 
