@@ -21,8 +21,8 @@ import org.redisson.misc.RedisURI;
 
 /**
  * Asks a Cluster's nodes in turn, and gives each slot to the master with the highest configuration
- * epoch, as the nodes themselves do. So a node that is cut off cannot lead a client back to a master
- * that has been replaced.
+ * epoch, as the nodes themselves do. So a node that is cut off cannot lead a client back to a
+ * master that has been replaced.
  *
  * <p>A lower epoch counts in two cases: the slot's master says so itself, or the reporting node has
  * never heard of that master, as in a Cluster that was set up anew.
@@ -150,7 +150,11 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
     return Arrays.stream(owners)
         .filter(Objects::nonNull)
         .distinct()
-        .filter(owner -> Optional.ofNullable(report.get(owner.id())).filter(ClusterNode::hasFailed).isEmpty())
+        .filter(
+            owner ->
+                Optional.ofNullable(report.get(owner.id()))
+                    .filter(ClusterNode::hasFailed)
+                    .isEmpty())
         .map(Owner::server)
         .distinct()
         .sorted(Comparator.comparing(Server::label))

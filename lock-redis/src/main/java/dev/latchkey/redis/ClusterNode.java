@@ -14,7 +14,13 @@ import java.util.regex.Pattern;
  * @param slots the slots that it serves, without those that it is still importing
  */
 record ClusterNode(
-    String id, String ip, String hostName, String port, List<String> flags, long epoch, BitSet slots) {
+    String id,
+    String ip,
+    String hostName,
+    String port,
+    List<String> flags,
+    long epoch,
+    BitSet slots) {
   private static final Pattern LINE =
       Pattern.compile(
           "(\\p{XDigit}{40}) ([^\\s@,]*):(\\d+)(?:@\\d+)?,?([^\\s,]*)\\S*"

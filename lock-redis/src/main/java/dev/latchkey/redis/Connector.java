@@ -39,7 +39,9 @@ final class Connector {
   private volatile long nextConnectNanos;
   private volatile boolean closed;
 
-  /** Creates a connector that uses no connection before the stage from {@code greeting} succeeds. */
+  /**
+   * Creates a connector that uses no connection before the stage from {@code greeting} succeeds.
+   */
   Connector(
       StoreContext context,
       Supplier<RedisClient> client,

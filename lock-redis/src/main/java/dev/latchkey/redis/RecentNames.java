@@ -10,7 +10,9 @@ import java.util.Map;
 
 /** The names that this client has released within the last lease, up to a limit. Thread-safe. */
 final class RecentNames {
-  /** About 2 MB with ordinary names. A client that has used more must search the server for them. */
+  /**
+   * About 2 MB with ordinary names. A client that has used more must search the server for them.
+   */
   static final int LIMIT = 16_384;
 
   private final StoreContext context;

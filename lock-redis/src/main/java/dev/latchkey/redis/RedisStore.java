@@ -97,7 +97,8 @@ final class RedisStore implements LockStore {
     }
     String servers = links.hashCode() + " ";
     String start = servers + "0 " + KeyScan.START;
-    String[] position = (cursor != null && cursor.startsWith(servers) ? cursor : start).split(" ", 3);
+    String[] position =
+        (cursor != null && cursor.startsWith(servers) ? cursor : start).split(" ", 3);
     int index = Integer.parseInt(position[1]);
     return KeyScan.step(links.get(index), setup.keys().pattern(prefix), position[2])
         .thenApply(

@@ -95,7 +95,10 @@ final class Router {
             link.close();
           }
         });
-    current.stream().filter(server -> !before.contains(server)).map(this::link).forEach(onNewMaster);
+    current.stream()
+        .filter(server -> !before.contains(server))
+        .map(this::link)
+        .forEach(onNewMaster);
   }
 
   void close() {
@@ -128,7 +131,8 @@ final class Router {
 
   private Link link(Supplier<RedisClient> master) {
     Link link =
-        links.computeIfAbsent(master, server -> new Link(setup, server, wire -> greet(server, wire)));
+        links.computeIfAbsent(
+            master, server -> new Link(setup, server, wire -> greet(server, wire)));
     if (closed) {
       link.close();
     }
@@ -137,8 +141,8 @@ final class Router {
 
   /**
    * A master can change with no change of address: by a restart from an older file, or by a
-   * failover behind one host name. Either breaks the connection and gives a new replication id.
-   * No call waits for this, and a user may lack the right to it.
+   * failover behind one host name. Either breaks the connection and gives a new replication id. No
+   * call waits for this, and a user may lack the right to it.
    */
   private CompletionStage<?> greet(Supplier<RedisClient> server, Wire wire) {
     wire.send("INFO", "replication")

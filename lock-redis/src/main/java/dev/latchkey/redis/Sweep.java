@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * under its own id and no longer in use. That is safe because a request counts as in use from
  * before its first call, and never again once it has stopped.
  *
- * <p>A sweep has one step in flight at a time. It ends after a lease, when the requests have expired.
+ * <p>A sweep has one step in flight at a time. It ends after a lease, when the requests have
+ * expired.
  */
 final class Sweep {
   private static final int NAMES_PER_STEP = 128;
@@ -54,7 +55,8 @@ final class Sweep {
     if (master.isClosed() || context.nanoTime() > endNanos || (names.isEmpty() && cursor == null)) {
       return;
     }
-    CompletionStage<Boolean> step = names.isEmpty() ? search(Objects.requireNonNull(cursor)) : visit();
+    CompletionStage<Boolean> step =
+        names.isEmpty() ? search(Objects.requireNonNull(cursor)) : visit();
     step.exceptionally(failure -> false)
         .thenAccept(succeeded -> context.schedule(succeeded ? STEP_PAUSE : RETRY_PAUSE, this::run));
   }

@@ -11,6 +11,6 @@ class ClusterTckTest extends LockTck {
   protected StoreFixture fixture() {
     var cluster = new RedisClusterDeployment();
     return Fixtures.withRawAccess(
-            ServerFixtures.ofCluster(cluster), key -> List.of(cluster.masterOf(key)), cluster::masters);
+        ServerFixtures.ofCluster(cluster), key -> List.of(cluster.masterOf(key)), cluster::masters);
   }
 }

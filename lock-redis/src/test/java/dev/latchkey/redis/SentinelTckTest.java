@@ -11,8 +11,8 @@ class SentinelTckTest extends LockTck {
   protected StoreFixture fixture() {
     var deployment = new RedisSentinelDeployment();
     return Fixtures.withRawAccess(
-            ServerFixtures.ofSentinel(deployment),
-            key -> List.of(deployment.master()),
-            () -> List.of(deployment.master()));
+        ServerFixtures.ofSentinel(deployment),
+        key -> List.of(deployment.master()),
+        () -> List.of(deployment.master()));
   }
 }

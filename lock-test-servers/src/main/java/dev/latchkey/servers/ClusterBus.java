@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The ports on which a Cluster's nodes talk to each other. With relays, each node announces the port
- * of a relay instead, which can hold back one sender's connections.
+ * The ports on which a Cluster's nodes talk to each other. With relays, each node announces the
+ * port of a relay instead, which can hold back one sender's connections.
  */
 final class ClusterBus implements AutoCloseable {
   /** Where each message has its sender's id. */
@@ -62,7 +62,9 @@ final class ClusterBus implements AutoCloseable {
     ByteBuffer id = US_ASCII.encode(victim.text("CLUSTER", "MYID"));
     relays.forEach(
         (node, relay) ->
-            relay.hold(header -> node.equals(victim) || header.slice(SENDER_OFFSET, ID_LENGTH).equals(id)));
+            relay.hold(
+                header ->
+                    node.equals(victim) || header.slice(SENDER_OFFSET, ID_LENGTH).equals(id)));
   }
 
   void heal() {

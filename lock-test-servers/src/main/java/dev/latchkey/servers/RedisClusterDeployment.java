@@ -49,7 +49,10 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
     return inMajority().stream().filter(RedisServer::isMaster).toList();
   }
 
-  /** Waits until all nodes that are not cut off agree on a master for the key's slot that is up, and returns it. */
+  /**
+   * Waits until all nodes that are not cut off agree on a master for the key's slot that is up, and
+   * returns it.
+   */
   public RedisServer masterOf(String key) {
     int slot = slotOf(key);
     return Wait.forValue(
@@ -57,7 +60,9 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
         () -> {
           List<Integer> owners =
               inMajority().stream().map(node -> ownerPort(node, slot)).distinct().toList();
-          return inMajority().stream().filter(node -> owners.equals(List.of(node.port()))).findFirst();
+          return inMajority().stream()
+              .filter(node -> owners.equals(List.of(node.port())))
+              .findFirst();
         });
   }
 
@@ -74,7 +79,9 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
     return replaceMaster(key, RedisServer::freeze);
   }
 
-  /** Like {@link #failover}, but cuts the master off from the other nodes. Clients still reach it. */
+  /**
+   * Like {@link #failover}, but cuts the master off from the other nodes. Clients still reach it.
+   */
   public RedisServer isolateMaster(String key) {
     return replaceMaster(
         key,
@@ -175,7 +182,8 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
     strike.accept(old);
     Wait.until("a successor to " + old, () -> !masterOf(key).equals(old));
     Wait.until(
-        this + " to serve again", () -> inMajority().stream().allMatch(RedisClusterDeployment::serves));
+        this + " to serve again",
+        () -> inMajority().stream().allMatch(RedisClusterDeployment::serves));
     return old;
   }
 
@@ -188,7 +196,8 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
           Wait.until(
               "the failover to end",
               () ->
-                  replica.isMaster() || System.nanoTime() - start > PLANNED_FAILOVER_LIMIT.toNanos());
+                  replica.isMaster()
+                      || System.nanoTime() - start > PLANNED_FAILOVER_LIMIT.toNanos());
           return replica.isMaster();
         });
   }
@@ -213,7 +222,8 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
 
   private boolean listsEveryNode(RedisServer viewer) {
     String slots = viewer.text("CLUSTER", "SLOTS");
-    return inMajority().stream().allMatch(node -> slots.contains(Port.HOST + ", " + node.port() + ","));
+    return inMajority().stream()
+        .allMatch(node -> slots.contains(Port.HOST + ", " + node.port() + ","));
   }
 
   private static boolean serves(RedisServer node) {

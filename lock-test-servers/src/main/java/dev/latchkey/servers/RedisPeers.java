@@ -30,7 +30,8 @@ final class RedisPeers {
   /** Returns the lines that let a server admit its peers, and log in to its master. */
   List<String> settings(RedisServer server) {
     List<String> lines = new ArrayList<>();
-    servers.forEach(peer -> lines.add("user " + userOf(peer) + " on >" + password + " ~* &* +@all"));
+    servers.forEach(
+        peer -> lines.add("user " + userOf(peer) + " on >" + password + " ~* &* +@all"));
     lines.add("masteruser " + userOf(server));
     lines.add("masterauth " + password);
     return lines;

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A Redis master, two replicas and three sentinels, which miss a master after one second and exchange news several times as often as by default. */
+/**
+ * A Redis master, two replicas and three sentinels, which miss a master after one second and
+ * exchange news several times as often as by default.
+ */
 public final class RedisSentinelDeployment
     extends ServerGroup<RedisServer, RedisSentinelDeployment> {
   /** The name under which the sentinels know the master. */
@@ -35,10 +38,13 @@ public final class RedisSentinelDeployment
     return nodes().subList(0, SENTINELS);
   }
 
-  /** Waits until the sentinels that are not cut off agree on a master that is up, and returns it. */
+  /**
+   * Waits until the sentinels that are not cut off agree on a master that is up, and returns it.
+   */
   public RedisServer master() {
     return Wait.forValue(
-        "a master of " + this, () -> awake(dataNodes()).stream().filter(this::isAgreedMaster).findFirst());
+        "a master of " + this,
+        () -> awake(dataNodes()).stream().filter(this::isAgreedMaster).findFirst());
   }
 
   /** Returns the data nodes other than the {@link #master()}, running or not. */
@@ -53,8 +59,8 @@ public final class RedisSentinelDeployment
   }
 
   /**
-   * Freezes the master, waits until a replica is promoted, and returns the frozen node. Once thawed,
-   * it takes writes for a few more seconds.
+   * Freezes the master, waits until a replica is promoted, and returns the frozen node. Once
+   * thawed, it takes writes for a few more seconds.
    */
   public RedisServer stallMaster() {
     return replaceMaster(RedisServer::freeze);
@@ -170,7 +176,8 @@ public final class RedisSentinelDeployment
   }
 
   private boolean isAgreedMaster(RedisServer node) {
-    return awake(sentinels()).stream().allMatch(sentinel -> names(sentinel, node)) && node.isMaster();
+    return awake(sentinels()).stream().allMatch(sentinel -> names(sentinel, node))
+        && node.isMaster();
   }
 
   private static boolean names(RedisServer sentinel, RedisServer master) {

@@ -72,7 +72,9 @@ public final class FaultProxy implements Link, AutoCloseable {
     StoreUrl parsed = StoreUrl.parse(storeUrl);
     String scheme = parsed.scheme();
     boolean discovers = scheme.endsWith("-sentinel") || scheme.endsWith("-cluster");
-    boolean encrypted = parsed.option("tls").isPresent() || TlsFiles.OPTIONS.stream().anyMatch(name -> parsed.option(name).isPresent());
+    boolean encrypted =
+        parsed.option("tls").isPresent()
+            || TlsFiles.OPTIONS.stream().anyMatch(name -> parsed.option(name).isPresent());
     if (discovers && (encrypted || !DISCOVERY.containsKey(scheme))) {
       return Optional.of("clients discover the servers' addresses in replies that it cannot read");
     }
@@ -169,7 +171,8 @@ public final class FaultProxy implements Link, AutoCloseable {
     var endpoint =
         new EndpointProxy(
             server,
-            replies -> role == Role.NONE ? replies : new RedisReplies(replies, role, this::portFor));
+            replies ->
+                role == Role.NONE ? replies : new RedisReplies(replies, role, this::portFor));
     fault.accept(endpoint);
     endpoints.add(endpoint);
     return endpoint;

@@ -149,7 +149,11 @@ class FaultProxyTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"memory:x", "redis-cluster://:secret@localhost:1?tls=true", "other://:secret@localhost"})
+      strings = {
+        "memory:x",
+        "redis-cluster://:secret@localhost:1?tls=true",
+        "other://:secret@localhost"
+      })
   void refusesAUrlThatItCannotServe(String url) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> FaultProxy.inFrontOf(url))
