@@ -1,17 +1,18 @@
 package dev.latchkey.internal.queue;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockMode;
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -113,7 +114,7 @@ public abstract class QueueStore implements LockStore {
     try {
       while (deadline - System.nanoTime() > 0) {
         try {
-          call.get().toCompletableFuture().get(deadline - System.nanoTime(), NANOSECONDS);
+          Blocking.get(call.get(), Duration.ofNanos(deadline - System.nanoTime()));
           return;
         } catch (ExecutionException e) {
           cause = Failures.unwrap(e);
@@ -137,7 +138,7 @@ public abstract class QueueStore implements LockStore {
   /** Waits for some tidying up that the store would otherwise do by itself, later. */
   protected static void awaitBriefly(CompletionStage<?> tidying, StoreContext context) {
     try {
-      tidying.toCompletableFuture().get(context.storeTimeout().toNanos() / 2, NANOSECONDS);
+      Blocking.get(tidying, context.storeTimeout().dividedBy(2));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (ExecutionException | TimeoutException ignored) {
