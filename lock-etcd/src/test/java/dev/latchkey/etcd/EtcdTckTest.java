@@ -3,6 +3,7 @@ package dev.latchkey.etcd;
 import dev.latchkey.servers.EtcdCluster;
 import dev.latchkey.servers.EtcdServer;
 import dev.latchkey.spi.PathNames;
+import dev.latchkey.tck.Disruption;
 import dev.latchkey.tck.LockTck;
 import dev.latchkey.tck.ServerFixtures;
 import dev.latchkey.tck.StoreFixture;
@@ -18,6 +19,7 @@ class EtcdTckTest extends LockTck {
     return fixture
         // The lease is asked for a second longer, and etcd looks for expired ones twice a second.
         .withSlack(Duration.ofSeconds(2))
+        .withPlannedFailover(Disruption.of(cluster::moveLeader, cluster::start))
         .withDeletion(
             (namespace, name) -> operator.delete(namespace + "/" + PathNames.encode(name) + "/"))
         .withEntryCount(namespace -> operator.keys(namespace + "/").size())

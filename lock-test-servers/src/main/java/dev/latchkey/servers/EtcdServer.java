@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,6 +62,19 @@ public final class EtcdServer extends SingleServer<EtcdServer> {
     return Io.get(() -> http("/metrics", "")).contains("\netcd_server_is_leader 1");
   }
 
+  /**
+   * Has this member, which leads, hand the lead to another, as {@code etcdctl move-leader} does.
+   */
+  void moveLeaderTo(EtcdServer next) throws IOException {
+    String target = field(next.http("/v3/maintenance/status", "{}", next.logIn()), "member_id");
+    http("/v3/maintenance/transfer-leadership", "{\"targetID\":\"%s\"}".formatted(target), logIn());
+  }
+
+  /** Returns a token, or an empty string if no password is demanded. */
+  String logIn() throws IOException {
+    return hasPassword() ? field(http("/v3/auth/authenticate", account(ROOT)), "token") : "";
+  }
+
   @Override
   List<String> prepare() {
     String cluster =
@@ -103,11 +118,9 @@ public final class EtcdServer extends SingleServer<EtcdServer> {
       return;
     }
     // etcd enables authentication only when there is a user named root.
-    for (String name : Stream.of(ROOT, user()).distinct().map(Text::quoted).toList()) {
-      http(
-          "/v3/auth/user/add",
-          "{\"name\":%s,\"password\":%s}".formatted(name, Text.quoted(password())));
-      http("/v3/auth/user/grant", "{\"user\":%s,\"role\":\"root\"}".formatted(name));
+    for (String name : Stream.of(ROOT, user()).distinct().toList()) {
+      http("/v3/auth/user/add", account(name));
+      http("/v3/auth/user/grant", "{\"user\":%s,\"role\":\"root\"}".formatted(Text.quoted(name)));
     }
     http("/v3/auth/enable", "{}");
     Files.createFile(done);
@@ -115,6 +128,22 @@ public final class EtcdServer extends SingleServer<EtcdServer> {
 
   /** Sends a GET, or a POST if there is a body, and returns the reply. */
   String http(String path, String body) throws IOException {
+    return http(path, body, "");
+  }
+
+  private String account(String name) {
+    return "{\"name\":%s,\"password\":%s}".formatted(Text.quoted(name), Text.quoted(password()));
+  }
+
+  private static String field(String json, String name) throws IOException {
+    Matcher value = Pattern.compile("\"" + name + "\":\\s*\"([^\"]+)\"").matcher(json);
+    if (!value.find()) {
+      throw new IOException("etcd's reply has no " + name);
+    }
+    return value.group(1);
+  }
+
+  private String http(String path, String body, String token) throws IOException {
     var request =
         (HttpURLConnection) URI.create(endpoint() + path).toURL().openConnection(Proxy.NO_PROXY);
     if (request instanceof HttpsURLConnection secure) {
@@ -123,6 +152,9 @@ public final class EtcdServer extends SingleServer<EtcdServer> {
     request.setConnectTimeout(REPLY_TIMEOUT_MILLIS);
     request.setReadTimeout(REPLY_TIMEOUT_MILLIS);
     request.setRequestProperty("Connection", "close");
+    if (!token.isEmpty()) {
+      request.setRequestProperty("Authorization", token);
+    }
     try {
       if (!body.isEmpty()) {
         request.setDoOutput(true);
