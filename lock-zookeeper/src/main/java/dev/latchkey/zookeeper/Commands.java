@@ -3,7 +3,6 @@ package dev.latchkey.zookeeper;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.queue.QueueEntry;
 import dev.latchkey.internal.queue.Reading;
@@ -14,7 +13,6 @@ import dev.latchkey.spi.StoreRefusedException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -39,15 +37,22 @@ final class Commands {
   private final ZooKeeper handle;
   private final Layout layout;
   private final StoreContext context;
+  private final SessionValidity validity;
   private final Watchdog watchdog;
-  private volatile long confirmedNanos;
-  private volatile long timeoutNanos;
+  private final ListingGuard listings;
 
-  Commands(ZooKeeper handle, Layout layout, StoreContext context, Watchdog watchdog) {
+  Commands(
+      ZooKeeper handle,
+      Layout layout,
+      StoreContext context,
+      SessionValidity validity,
+      Watchdog watchdog) {
     this.handle = handle;
     this.layout = layout;
     this.context = context;
+    this.validity = validity;
     this.watchdog = watchdog;
+    this.listings = new ListingGuard(handle, context, this::countChildren);
   }
 
   static boolean is(Throwable failure, Code... codes) {
@@ -76,35 +81,21 @@ final class Commands {
     return requireNonNullElse(node.getData(), new byte[0]);
   }
 
-  /**
-   * Returns until when the session is safe. A follower passes on the signs of life that it sees
-   * only now and then, so the leader may count from the ping before, a third of a timeout earlier.
-   */
-  long validUntilNanos() {
-    return confirmedNanos + timeoutNanos * 2 / 3;
-  }
-
-  /**
-   * A grant starts with half the timeout at least. Asking for more would cost a busy client dear.
-   */
-  OptionalLong recentValidity() {
-    return context.nanoTime() - confirmedNanos < timeoutNanos / 6
-        ? OptionalLong.of(validUntilNanos())
-        : OptionalLong.empty();
+  /** Returns how many requests' writes fit in one transaction. */
+  int maxWrites() {
+    return layout.maxWrites();
   }
 
   /** Runs a transaction. Unlike a read or a sync, it takes a majority, so it proves the session. */
   CompletionStage<List<OpResult>> write(List<Op> ops) {
     long sentNanos = context.nanoTime();
-    watchdog.sent();
     CompletableFuture<List<OpResult>> reply = new CompletableFuture<>();
     handle.multi(
         ops,
         (code, path, unused, results) -> {
-          watchdog.answered();
+          ended(code, sentNanos);
           if (code == Code.OK.intValue()) {
-            confirmedNanos = Math.max(confirmedNanos, sentNanos);
-            timeoutNanos = MILLISECONDS.toNanos(handle.getSessionTimeout());
+            validity.committed(sentNanos);
             reply.complete(results);
           } else {
             reply.completeExceptionally(error(code, ops.get(0).getPath()));
@@ -151,6 +142,7 @@ final class Commands {
     handle.multi(
         ops,
         (code, path, unused, results) -> {
+          watchdog.answered();
           if (results == null) {
             reply.completeExceptionally(error(code, ops.get(0).getPath()));
             return;
@@ -174,6 +166,7 @@ final class Commands {
         path,
         watcher,
         (code, same, unused, data, stat) -> {
+          watchdog.answered();
           if (code == Code.OK.intValue()) {
             reply.complete(Optional.of(new GetDataResult(data, stat)));
           } else if (code == Code.NONODE.intValue()) {
@@ -205,20 +198,38 @@ final class Commands {
     return read(List.of(Op.getChildren(path))).thenApply(results -> asChildren(results.get(0)));
   }
 
-  /** Lists a node's children once this server has caught up with the leader. */
-  CompletionStage<List<String>> latestChildren(String path) {
-    CompletableFuture<Void> synced = new CompletableFuture<>();
+  /** Goes to the leader and back. It takes no majority and no disk. */
+  CompletionStage<Void> sync() {
+    long sentNanos = context.nanoTime();
+    CompletableFuture<Void> reply = new CompletableFuture<>();
     handle.sync(
-        path,
-        (code, same, unused) -> {
+        layout.root(),
+        (code, path, unused) -> {
+          ended(code, sentNanos);
           if (code == Code.OK.intValue()) {
-            synced.complete(null);
+            validity.answered(sentNanos);
+            reply.complete(null);
           } else {
-            synced.completeExceptionally(error(code, path));
+            reply.completeExceptionally(error(code, layout.root()));
           }
         },
         null);
-    return synced.thenCombine(children(path), (done, children) -> children);
+    return reply;
+  }
+
+  /** Lists a node's children once this server has caught up with the leader. */
+  CompletionStage<List<String>> latestChildren(String path) {
+    return sync().thenCombine(children(path), (done, children) -> children);
+  }
+
+  /**
+   * Lists a queue once every earlier write of this session has been committed or never will be. A
+   * sync would not do: a create sent through a follower can still await its majority when the
+   * client has moved to the leader, which can be set to answer a sync at once.
+   */
+  CompletionStage<List<String>> settledEntries(String queue) {
+    return unless(write(List.of(Op.check(queue, ANY_VERSION))), Code.NONODE)
+        .thenCombine(listings.list(queue, () -> children(queue)), (done, children) -> children);
   }
 
   CompletionStage<Boolean> deleteTree(String path) {
@@ -231,7 +242,8 @@ final class Commands {
 
   /** Lists a queue and reads the token offset, as of one instant. */
   CompletionStage<Reading> listing(String queue) {
-    return read(List.of(Op.getChildren(queue), Op.getData(layout.tokenOffset())))
+    return listings
+        .list(queue, () -> read(List.of(Op.getChildren(queue), Op.getData(layout.tokenOffset()))))
         .thenApply(
             results ->
                 new Reading(
@@ -244,6 +256,18 @@ final class Commands {
   CompletionStage<Reading> offsetAlone() {
     return read(List.of(Op.getData(layout.tokenOffset())))
         .thenApply(results -> new Reading(List.of(), ZooKeeperOffset.valueIn(results.get(0)), 0));
+  }
+
+  private CompletionStage<Integer> countChildren(String path) {
+    return node(path, null)
+        .thenApply(found -> found.map(node -> node.getStat().getNumChildren()).orElse(0));
+  }
+
+  private void ended(int code, long sentNanos) {
+    watchdog.answered();
+    if (code == Code.CONNECTIONLOSS.intValue()) {
+      validity.connectionLost(sentNanos);
+    }
   }
 
   private static Exception error(int number, String path) {

@@ -37,11 +37,33 @@ final class Layout {
       Pattern.compile(
           "(?:(?<id>[0-9a-f]{20}-[0-9a-z]+)-(?<mode>read|write)-|.*)lock-(?<sequence>-?\\d{1,10})");
 
+  /** A server drops the connection of a request over 1 MB. This leaves room for framing. */
+  private static final int MAX_TRANSACTION_BYTES = 1_000_000;
+
+  /** More would save little, and one failure rolls back all of them. */
+  private static final int MAX_WRITES = 128;
+
+  /** The two nodes that a request may create, with the longest name and description. */
+  private static final int MAX_WRITE_BYTES = 5_600;
+
+  /** Keeps a read of 18 nodes, the most in one request, under 1 MB too. */
+  private static final int MAX_ROOT_BYTES = 32_768;
+
+  /** What a log record adds to the path of a request: its length and its sequence number. */
+  private static final int LENGTH_AND_SEQUENCE_BYTES = 4 + 10;
+
   private final String chroot;
   private final String prefix;
   private final List<ACL> acl;
+  private final int rootBytes;
+  private final int maxWrites;
 
-  Layout(String chroot, String namespace, List<ACL> acl) {
+  /**
+   * Creates the layout.
+   *
+   * @param driverChroot what the driver itself puts before each path
+   */
+  Layout(String driverChroot, String chroot, String namespace, List<ACL> acl) {
     this.chroot = chroot.isEmpty() ? "" : "/" + chroot;
     this.prefix =
         namespace.isEmpty() ? this.chroot : this.chroot + "/" + PathNames.encode(namespace);
@@ -52,6 +74,14 @@ final class Layout {
       throw new IllegalArgumentException(
           "The chroot is no ZooKeeper path: it has an empty or dotted part, or a control character");
     }
+    this.rootBytes = bytesOf(driverChroot + prefix);
+    int bytesPerNode = rootBytes + acl.stream().mapToInt(Layout::bytesOf).sum();
+    if (bytesPerNode > MAX_ROOT_BYTES) {
+      throw new IllegalArgumentException(
+          "The chroot, the namespace and the ACL together take more than 32,768 bytes");
+    }
+    this.maxWrites =
+        Math.min(MAX_WRITES, MAX_TRANSACTION_BYTES / (MAX_WRITE_BYTES + 2 * bytesPerNode));
   }
 
   /** Returns the entries among the children of a queue, with the modes that they joined in. */
@@ -107,10 +137,20 @@ final class Layout {
         + PathNames.encode(name);
   }
 
+  /** Returns how many requests' writes fit in one transaction, whatever their names. */
+  int maxWrites() {
+    return maxWrites;
+  }
+
+  /** Returns what a request's node adds to the log record that ends its session. */
+  int recordBytes(String queue, Request request) {
+    int asciiBelowRoot = requestPath(queue, request).length() - prefix.length();
+    return rootBytes + asciiBelowRoot + LENGTH_AND_SEQUENCE_BYTES;
+  }
+
   Op createRequest(String queue, Request request) {
-    String mode = request.mode() == LockMode.SHARED ? "read" : "write";
     return create(
-        queue + "/" + request.id() + "-" + mode + "-lock-",
+        requestPath(queue, request),
         EntryValue.of(request.mode(), request.description()),
         CreateMode.EPHEMERAL_SEQUENTIAL);
   }
@@ -124,5 +164,18 @@ final class Layout {
 
   Op create(String path, byte[] data, CreateMode mode) {
     return Op.create(path, data, CreateOptions.newBuilder(acl, mode).build());
+  }
+
+  private static String requestPath(String queue, Request request) {
+    String mode = request.mode() == LockMode.SHARED ? "read" : "write";
+    return queue + "/" + request.id() + "-" + mode + "-lock-";
+  }
+
+  private static int bytesOf(ACL entry) {
+    return 3 * Integer.BYTES + bytesOf(entry.getId().getScheme() + entry.getId().getId());
+  }
+
+  private static int bytesOf(String text) {
+    return text.getBytes(UTF_8).length;
   }
 }

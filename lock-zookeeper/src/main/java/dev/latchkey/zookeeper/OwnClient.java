@@ -1,11 +1,16 @@
 package dev.latchkey.zookeeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.internal.queue.UrlParts;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.LongSupplier;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.zookeeper.ZooDefs;
@@ -23,6 +28,8 @@ final class OwnClient {
   private final StoreContext context;
   private final ClientTls tls;
   private final CuratorFramework curator;
+  private final Map<ZooKeeper, Servers> serversBySession =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   OwnClient(StoreUrl url, StoreContext context) {
     this.context = context;
@@ -38,10 +45,13 @@ final class OwnClient {
             // The members' own idea of their addresses is wrong behind a proxy or NAT.
             .ensembleTracker(false)
             .zookeeperFactory(
-                (servers, timeout, watcher, readOnly) -> {
+                (addresses, timeout, watcher, readOnly) -> {
                   tls.applyTo(config);
-                  return new ZooKeeper(
-                      servers, timeout, watcher, false, new Servers(servers, context), config);
+                  Servers servers = new Servers(addresses, context);
+                  ZooKeeper handle =
+                      new ZooKeeper(addresses, timeout, watcher, false, servers, config);
+                  serversBySession.put(handle, servers);
+                  return handle;
                 });
     addCredentials(url, builder, config);
     this.curator = builder.build();
@@ -56,6 +66,11 @@ final class OwnClient {
 
   CuratorFramework curator() {
     return curator;
+  }
+
+  /** Gives a time before the last accepted connection of one of this client's sessions began. */
+  LongSupplier connectedNanos(ZooKeeper session) {
+    return requireNonNull(serversBySession.get(session))::connectedNanos;
   }
 
   /** The driver only logs why a handshake failed, and reports a lost connection. */

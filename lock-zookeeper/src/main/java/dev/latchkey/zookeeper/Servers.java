@@ -4,46 +4,82 @@ import dev.latchkey.spi.StoreContext;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.StaticHostProvider;
 
-/**
- * The servers that a new session tries in turn. The driver gives each the session timeout divided
- * by their number, so a silent one could use up the whole connect timeout. Until the first is
- * tried, this overstates their number, which the driver uses for nothing else.
- */
+/** The servers that a session tries in turn, and the pace at which it does. */
 final class Servers implements HostProvider {
-  private static final int TRIES_PER_CONNECT_TIMEOUT = 3;
+  private static final int MIN_TRIES = 3;
+
+  /** Under this lease, the driver's two pauses of up to a second could cost a hold. */
+  private static final Duration SHORT_LEASE = Duration.ofSeconds(15);
+
+  private static final Duration SHORT_PAUSE = Duration.ofMillis(100);
 
   private final HostProvider servers;
-  private final int triesPerLease;
+  private final StoreContext context;
   private volatile boolean tried;
+  private volatile boolean hasConnected;
+  private volatile boolean isRetry;
+  private volatile long triedNanos;
+  private volatile long connectedNanos;
 
   Servers(String addresses, StoreContext context) {
-    Duration oneTry = context.connectTimeout().dividedBy(TRIES_PER_CONNECT_TIMEOUT);
     this.servers = new StaticHostProvider(new ConnectStringParser(addresses).getServerAddresses());
-    this.triesPerLease = (int) context.lease().dividedBy(oneTry);
+    this.context = context;
   }
 
+  /** Returns a time before the last accepted connection was begun. */
+  long connectedNanos() {
+    return connectedNanos;
+  }
+
+  /**
+   * Overstates the number, which the driver uses only to give each try its share of the session
+   * timeout. A silent server could otherwise use up the session, or the whole connect timeout.
+   */
   @Override
   public int size() {
-    return tried || servers.size() == 1 ? servers.size() : Math.max(servers.size(), triesPerLease);
+    int size = Math.max(servers.size(), MIN_TRIES);
+    Duration oneTry = context.connectTimeout().dividedBy(MIN_TRIES);
+    return tried || servers.size() == 1
+        ? size
+        : Math.max(size, (int) context.lease().dividedBy(oneTry));
   }
 
   @Override
   public InetSocketAddress next(long spinDelayMillis) {
+    boolean hurries = hasConnected && context.lease().compareTo(SHORT_LEASE) < 0;
+    if (hurries && isRetry) {
+      LockSupport.parkNanos(SHORT_PAUSE.toNanos());
+    }
+    InetSocketAddress server = servers.next(hurries ? 0 : spinDelayMillis);
     tried = true;
-    return servers.next(spinDelayMillis);
+    isRetry = true;
+    triedNanos = context.nanoTime();
+    if (hurries) {
+      // This is the driver's thread, and its next step is a random sleep that no setting shortens.
+      // An interrupt ends that sleep: the driver logs it and connects.
+      Thread.currentThread().interrupt();
+    }
+    return server;
   }
 
   @Override
   public void onConnected() {
+    connectedNanos = triedNanos;
+    hasConnected = true;
+    isRetry = false;
     servers.onConnected();
   }
 
+  /**
+   * The list never changes. Only the {@link Watchdog} calls this, and true drops the connection.
+   */
   @Override
   public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {
-    return servers.updateServerList(all, current);
+    return true;
   }
 }

@@ -12,12 +12,13 @@ import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.Batcher.Call;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.zookeeper.WatchedEvent;
@@ -28,6 +29,12 @@ import org.apache.zookeeper.ZooKeeper;
 final class Session {
   private static final Duration SWEEP_INTERVAL = Duration.ofMillis(250);
 
+  /** The proof in {@link SessionValidity} spans four intervals, so holds get 2/3 of a timeout. */
+  private static final int BEATS_PER_TIMEOUT = 15;
+
+  /** The engine's timers end with its client, and a borrowed session lives on. */
+  private static final ScheduledThreadPoolExecutor LASTING_TIMER = newLastingTimer();
+
   /** After a lost connection every request of a long queue may search, and one listing serves. */
   private static final int MAX_SEARCHES = 100_000;
 
@@ -35,6 +42,9 @@ final class Session {
 
   final Layout layout;
   final Commands commands;
+  final SessionValidity validity;
+  final Watchdog watchdog;
+  final PathBudget paths;
   final WaitingRoom room = new WaitingRoom();
   final QueueNodes queues;
   final TokenOffset tokenOffset;
@@ -50,21 +60,21 @@ final class Session {
   final Watcher watcher = this::onEvent;
 
   private final ZooKeeper handle;
-  private final Executor sweeper;
+  private final StoreContext context;
+  private final boolean ownsConnection;
   private final Batcher<Search, List<QueueEntry>> searches;
-  private volatile boolean closing;
+  private volatile boolean ended;
 
-  Session(ZooKeeper handle, Layout layout, StoreContext context, boolean ownsConnection) {
+  Session(ZooKeeper handle, Layout layout, StoreContext context, Optional<OwnClient> own) {
     this.handle = handle;
     this.layout = layout;
-    // The engine's timers end with its client, and a borrowed session lives on.
-    this.sweeper =
-        ownsConnection
-            ? task -> context.schedule(SWEEP_INTERVAL, task)
-            : CompletableFuture.delayedExecutor(
-                SWEEP_INTERVAL.toMillis(), MILLISECONDS, Runnable::run);
-    this.commands =
-        new Commands(handle, layout, context, new Watchdog(handle, context, ownsConnection));
+    this.context = context;
+    this.ownsConnection = own.isPresent();
+    this.validity =
+        new SessionValidity(handle, context, own.map(client -> client.connectedNanos(handle)));
+    this.watchdog = new Watchdog(handle);
+    this.paths = PathBudget.of(handle, ownsConnection);
+    this.commands = new Commands(handle, layout, context, validity, watchdog);
     this.queues = new QueueNodes(commands, context);
     this.tokenOffset = new ZooKeeperOffset(commands, layout);
     this.joins = new Writes(commands, context);
@@ -83,12 +93,31 @@ final class Session {
   }
 
   boolean hasEnded() {
-    return closing || handle.getState() == ZooKeeper.States.CLOSED;
+    return ended || handle.getState() == ZooKeeper.States.CLOSED;
   }
 
-  /** Ends the holds before the handle is closed, which frees their locks at once. */
-  void aboutToClose() {
-    closing = true;
+  /** Until such a session is replaced, its calls fail with the reason. */
+  boolean wasRefusedLogin() {
+    return handle.getState() == ZooKeeper.States.AUTH_FAILED;
+  }
+
+  /** Sends a heartbeat, and returns the time until the next. */
+  Duration beat() {
+    Duration longest = Collections.max(List.of(context.storeTimeout(), Watchdog.PATIENCE));
+    Duration interval =
+        Collections.min(
+            List.of(validity.timeout().dividedBy(BEATS_PER_TIMEOUT), longest.dividedBy(2)));
+    // A borrowed client's connection is the application's, and is left alone.
+    if (ownsConnection) {
+      watchdog.beat(interval);
+    }
+    commands.sync();
+    return interval;
+  }
+
+  /** Ends the holds of a session that has been replaced, or is about to be closed. */
+  void end() {
+    ended = true;
     reportIfEnded();
   }
 
@@ -105,16 +134,36 @@ final class Session {
 
   /** Repeats a removal until it succeeds or the session ends, since nothing else would expire. */
   void sweep(Supplier<CompletionStage<Boolean>> removal) {
-    sweeper.execute(
+    Runnable attempt =
         () ->
             removal
                 .get()
                 .whenComplete(
                     (found, failure) -> {
-                      if (failure != null && !hasEnded()) {
+                      if (failure != null && !hasEnded() && !wasRefusedLogin()) {
                         sweep(removal);
                       }
-                    }));
+                    });
+    if (ownsConnection) {
+      context.schedule(SWEEP_INTERVAL, attempt);
+    } else {
+      LASTING_TIMER.schedule(attempt, SWEEP_INTERVAL.toMillis(), MILLISECONDS);
+    }
+  }
+
+  /** Has a thread only while there is something to sweep. */
+  private static ScheduledThreadPoolExecutor newLastingTimer() {
+    ScheduledThreadPoolExecutor timer =
+        new ScheduledThreadPoolExecutor(
+            1,
+            task -> {
+              Thread thread = new Thread(task, "latchkey-zookeeper-sweep");
+              thread.setDaemon(true);
+              return thread;
+            });
+    timer.setKeepAliveTime(2 * SWEEP_INTERVAL.toMillis(), MILLISECONDS);
+    timer.allowCoreThreadTimeOut(true);
+    return timer;
   }
 
   private CompletionStage<?> search(List<Call<Search, List<QueueEntry>>> batch) {
@@ -128,7 +177,7 @@ final class Session {
     return Stages.orFail(
         calls,
         commands
-            .latestChildren(queue)
+            .settledEntries(queue)
             .thenAccept(
                 children -> {
                   Map<String, List<QueueEntry>> byId =

@@ -1,63 +1,54 @@
 package dev.latchkey.zookeeper;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import dev.latchkey.spi.StoreContext;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletionStage;
 import org.apache.zookeeper.ZooKeeper;
 
 /**
- * Moves a session to the next server when its own answers no write. The driver would wait for two
+ * Moves a session to the next server when its own answers nothing. The driver would wait for two
  * thirds of the session timeout, which is just when every hold ends.
+ *
+ * <p>It counts heartbeats and not time, so that a pause of this process is not taken for silence.
  */
 final class Watchdog {
-  /** Reconnecting takes the driver up to two seconds, so a shorter stall is better sat out. */
-  private static final long MIN_PATIENCE_NANOS = SECONDS.toNanos(2);
+  private static final int MIN_SILENT_BEATS = 2;
+
+  /** After more, the session's validity could run out before it is proven anew. */
+  private static final int MAX_SILENT_BEATS = 6;
+
+  /** Moving fails the calls in flight, so a shorter stall is sat out unless a hold is at stake. */
+  static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private static final Duration PATIENCE_WITH_RENEWAL = Duration.ofMillis(250);
 
   private final ZooKeeper handle;
-  private final StoreContext context;
-  private final boolean enabled;
-  private int unanswered;
-  private long quietSinceNanos;
-  private boolean scheduled;
+  private int silentBeats;
+  private int renewals;
 
-  /** A borrowed client's connection is the application's, and is left alone. */
-  Watchdog(ZooKeeper handle, StoreContext context, boolean enabled) {
+  /** Grows with each move until a renewal succeeds, since the link may be slow and not silent. */
+  private int beatsWithRenewal = MIN_SILENT_BEATS;
+
+  Watchdog(ZooKeeper handle) {
     this.handle = handle;
-    this.context = context;
-    this.enabled = enabled;
   }
 
-  synchronized void sent() {
-    if (unanswered++ == 0) {
-      quietSinceNanos = context.nanoTime();
-    }
-    schedule();
-  }
-
+  /** Reports that a call has ended, in whatever way. */
   synchronized void answered() {
-    unanswered--;
-    quietSinceNanos = context.nanoTime();
+    silentBeats = 0;
   }
 
-  private void schedule() {
-    if (enabled && !scheduled && unanswered > 0) {
-      scheduled = true;
-      context.schedule(Duration.ofNanos(Math.max(0, patienceLeftNanos())), this::check);
+  /** Is less patient until a renewal has ended. */
+  <T> CompletionStage<T> during(CompletionStage<T> renewal) {
+    synchronized (this) {
+      renewals++;
     }
+    return renewal.whenComplete((result, failure) -> renewalEnded(failure == null));
   }
 
-  private long patienceLeftNanos() {
-    long wanted =
-        Math.min(
-            context.storeTimeout().toNanos(), MILLISECONDS.toNanos(handle.getSessionTimeout()) / 6);
-    return quietSinceNanos + Math.max(MIN_PATIENCE_NANOS, wanted) - context.nanoTime();
-  }
-
-  private void check() {
-    if (hasRunOutOfPatience() && handle.getState().isConnected()) {
+  /** Reports that a heartbeat is about to be sent. */
+  void beat(Duration interval) {
+    if (hasRunOutOfPatience(interval)) {
       // With TLS, closing can block for seconds, which the engine's thread must not.
       Thread closer = new Thread(this::dropConnection, "latchkey-zookeeper-reconnect");
       closer.setDaemon(true);
@@ -65,24 +56,40 @@ final class Watchdog {
     }
   }
 
+  private synchronized void renewalEnded(boolean succeeded) {
+    renewals--;
+    if (succeeded) {
+      beatsWithRenewal = MIN_SILENT_BEATS;
+    }
+  }
+
+  private synchronized boolean hasRunOutOfPatience(Duration interval) {
+    if (!handle.getState().isConnected()) {
+      silentBeats = 0;
+      return false;
+    }
+    Duration silence = interval.multipliedBy(silentBeats);
+    boolean risksHold =
+        renewals > 0
+            && silentBeats >= beatsWithRenewal
+            && silence.compareTo(PATIENCE_WITH_RENEWAL) >= 0;
+    boolean isLong =
+        silentBeats >= (silence.compareTo(PATIENCE) >= 0 ? MIN_SILENT_BEATS : MAX_SILENT_BEATS);
+    if (risksHold) {
+      beatsWithRenewal = 2 * silentBeats;
+    }
+    silentBeats = risksHold || isLong ? 0 : silentBeats + 1;
+    return risksHold || isLong;
+  }
+
   private void dropConnection() {
     try {
-      // The driver drops a connection in the same way when its list of servers changes.
-      handle.getTestable().closeSocket();
+      // Servers ignores the list, and has the driver close its connection.
+      handle.updateServerList("");
       // Its thread sees that only when it next has something to send.
       handle.exists("/", false, (code, path, unused, stat) -> {}, null);
     } catch (IOException ignored) {
       // The connection is broken already.
     }
-  }
-
-  private synchronized boolean hasRunOutOfPatience() {
-    boolean ranOut = unanswered > 0 && patienceLeftNanos() <= 0;
-    if (ranOut) {
-      quietSinceNanos = context.nanoTime();
-    }
-    scheduled = false;
-    schedule();
-    return ranOut;
   }
 }

@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  * Merges concurrent writes into transactions, with the reads that follow them sent right behind.
  */
 final class Writes {
-  /** Keeps a transaction of the longest names and descriptions under the server's 1 MB. */
-  private static final int MAX_BATCH = 128;
-
   private static final int LANES = 2;
 
   /** Whether to list the queue after a write. */
@@ -58,7 +55,7 @@ final class Writes {
 
   Writes(Commands commands, StoreContext context) {
     this.commands = commands;
-    this.batcher = Batcher.create(context, MAX_BATCH, LANES, this::send);
+    this.batcher = Batcher.create(context, commands.maxWrites(), LANES, this::send);
   }
 
   CompletionStage<Written> submit(Write write) {
@@ -126,7 +123,9 @@ final class Writes {
           switch (write.listing) {
             case NONE -> nothing;
             case OF_NEW_QUEUE -> offset;
-            case OF_ANY_QUEUE -> commands.listing(write.key).thenApply(Optional::of);
+            // The request must learn of its node even if the queue cannot be listed.
+            case OF_ANY_QUEUE ->
+                commands.listing(write.key).handle((read, failure) -> Optional.ofNullable(read));
           };
       results.add(
           transaction.thenCompose(

@@ -28,7 +28,7 @@ public final class ZooKeeperLockProvider implements LockProvider {
 
   @Override
   public LockStore open(StoreUrl url, StoreContext context) {
-    Layout layout = new Layout(url.path(), context.namespace(), OwnClient.acl(url));
+    Layout layout = new Layout("", url.path(), context.namespace(), OwnClient.acl(url));
     OwnClient client = new OwnClient(url, context);
     return ZooKeeperLockStore.open(client.curator(), layout, context, Optional.of(client));
   }

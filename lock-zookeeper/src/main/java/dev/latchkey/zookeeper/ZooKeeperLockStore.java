@@ -1,6 +1,5 @@
 package dev.latchkey.zookeeper;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.LockMode;
@@ -23,14 +22,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.CuratorEvent;
 import org.apache.curator.framework.api.CuratorEventType;
 import org.apache.curator.framework.api.CuratorListener;
 import org.apache.curator.framework.listen.Listenable;
 import org.apache.zookeeper.Op;
-import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
 
 /** Locks on whichever session a Curator client has at the time. */
@@ -41,7 +38,7 @@ final class ZooKeeperLockStore extends QueueStore {
   private final Layout layout;
   private final StoreContext context;
   private final Optional<OwnClient> own;
-  private final AtomicReference<Session> current;
+  private final CurrentSession current;
   private final AtomicBoolean hasClaimed = new AtomicBoolean();
   private final CuratorListener listener = (client, event) -> onEvent(event);
 
@@ -52,10 +49,7 @@ final class ZooKeeperLockStore extends QueueStore {
     this.layout = layout;
     this.context = context;
     this.own = own;
-    this.current =
-        new AtomicReference<>(
-            new Session(
-                curator.getZookeeperClient().getZooKeeper(), layout, context, own.isPresent()));
+    this.current = new CurrentSession(curator.getZookeeperClient(), layout, context, own);
   }
 
   static LockStore open(
@@ -76,6 +70,7 @@ final class ZooKeeperLockStore extends QueueStore {
     List<Op> readRoot = List.of(Op.getData(layout.root()));
     store.connect(where, context, () -> store.session().commands.read(readRoot));
     store.events().ifPresent(events -> events.addListener(store.listener));
+    store.current.beat();
     store.scheduleSweep();
     return store;
   }
@@ -126,6 +121,7 @@ final class ZooKeeperLockStore extends QueueStore {
 
   @Override
   public void close() {
+    current.stop();
     events().ifPresent(events -> events.removeListener(listener));
     if (curator.getZookeeperClient().isConnected()) {
       awaitBriefly(session().queues.deleteIdle(Long.MAX_VALUE), context);
@@ -187,19 +183,7 @@ final class ZooKeeperLockStore extends QueueStore {
   }
 
   private Session session() {
-    Session last = requireNonNull(current.get());
-    ZooKeeper handle;
-    try {
-      handle = requireNonNull(curator.getZookeeperClient().getZooKeeper());
-    } catch (Exception noNewSession) {
-      // Calls on the last session then fail, each with its own cause.
-      return last;
-    }
-    if (!last.isOn(handle)
-        && current.compareAndSet(last, new Session(handle, layout, context, own.isPresent()))) {
-      context.schedule(Duration.ZERO, last::reportIfEnded);
-    }
-    return requireNonNull(current.get());
+    return current.get();
   }
 
   /** A client from {@code usingNamespace} has none, so its holds learn by their next renewal. */
@@ -212,9 +196,9 @@ final class ZooKeeperLockStore extends QueueStore {
   }
 
   private void onEvent(CuratorEvent event) {
-    Session session = requireNonNull(current.get());
+    Session session = current.last();
     if (event.getType() == CuratorEventType.CLOSING) {
-      session.aboutToClose();
+      session.end();
     } else if (event.getType() == CuratorEventType.WATCHED) {
       session.reportIfEnded();
     }

@@ -1,6 +1,7 @@
 package dev.latchkey.zookeeper;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.proto.CreateRequest;
 
@@ -33,14 +35,16 @@ public final class ZooKeeperSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
+    String servers = curator.getZookeeperClient().getCurrentConnectionString();
+    String chroot = requireNonNullElse(new ConnectStringParser(servers).getChrootPath(), "");
     Layout layout =
-        new Layout(curator.getNamespace(), context.namespace(), acl(context.namespace()));
+        new Layout(chroot, curator.getNamespace(), context.namespace(), acl(context.namespace()));
     return ZooKeeperLockStore.open(curator, layout, context, Optional.empty());
   }
 
   /** Curator does not show its ACL provider, but applies it to an operation that is never sent. */
   private List<ACL> acl(String namespace) {
-    String root = new Layout(curator.getNamespace(), namespace, List.of()).root();
+    String root = new Layout("", curator.getNamespace(), namespace, List.of()).root();
     try {
       Op create = curator.usingNamespace(null).transactionOp().create().forPath(root).get();
       return ((CreateRequest) create.toRequestRecord()).getAcl();

@@ -43,6 +43,7 @@ final class ZooKeeperTicket extends QueueTicket {
   private volatile boolean sent;
   private volatile boolean probed;
   private boolean left;
+  private int reservedBytes;
   private volatile @Nullable QueueEntry created;
 
   ZooKeeperTicket(Request request, Session session) {
@@ -53,6 +54,9 @@ final class ZooKeeperTicket extends QueueTicket {
   @Override
   protected CompletionStage<Arrival> join(boolean list) {
     if (!entered) {
+      if (!reservePath()) {
+        return failedFuture(session.paths.refusal());
+      }
       entered = true;
       needsQueue = !session.queues.enter(queue());
     }
@@ -113,17 +117,16 @@ final class ZooKeeperTicket extends QueueTicket {
 
   @Override
   protected OptionalLong recentValidity() {
-    return session.commands.recentValidity();
+    return session.validity.recent();
   }
 
   @Override
   protected CompletionStage<Renewal> confirm() {
     return session
-        .renewals
-        .ifExists(Op.check(own().key(), Commands.ANY_VERSION))
+        .watchdog
+        .during(session.renewals.ifExists(Op.check(own().key(), Commands.ANY_VERSION)))
         .thenApply(
-            exists ->
-                exists ? Renewal.validUntil(session.commands.validUntilNanos()) : Renewal.gone());
+            exists -> exists ? Renewal.validUntil(session.validity.untilNanos()) : Renewal.gone());
   }
 
   @Override
@@ -174,6 +177,17 @@ final class ZooKeeperTicket extends QueueTicket {
     boolean isFirst = !left;
     left = true;
     return isFirst;
+  }
+
+  private synchronized boolean reservePath() {
+    int bytes = session.layout.recordBytes(queue(), request());
+    reservedBytes = session.paths.reserve(bytes) ? bytes : 0;
+    return reservedBytes > 0;
+  }
+
+  private synchronized void freePath() {
+    session.paths.free(reservedBytes);
+    reservedBytes = 0;
   }
 
   private CompletionStage<Optional<QueueEntry>> watch(QueueEntry entry) {
@@ -274,6 +288,15 @@ final class ZooKeeperTicket extends QueueTicket {
   }
 
   private CompletionStage<Boolean> deleteOwn() {
+    return findAndDelete()
+        .thenApply(
+            found -> {
+              freePath();
+              return found;
+            });
+  }
+
+  private CompletionStage<Boolean> findAndDelete() {
     if (!sent) {
       return completedFuture(false);
     }

@@ -23,7 +23,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.zookeeper.CreateMode;
@@ -197,10 +196,6 @@ class CuratorTest extends OnOneServer {
     assertThatThrownBy(() -> Locks.builder().store(ZooKeeperSettings.of(curator)).build())
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("must be started");
-  }
-
-  private CuratorFramework borrow(CuratorFrameworkFactory.Builder client) {
-    return closeLater(new Operator(client)).curator;
   }
 
   private static int under(InterProcessMutex mutex, Callable<Integer> task) throws Exception {

@@ -13,6 +13,7 @@ import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 
@@ -36,7 +37,8 @@ class CutOffFollowerTest {
         onFollower.curator.blockUntilConnected();
         ZooKeeper handle = onFollower.curator.getZookeeperClient().getZooKeeper();
         Session session =
-            new Session(handle, new Layout("", "latchkey", List.of()), context, false);
+            new Session(
+                handle, new Layout("", "", "latchkey", List.of()), context, Optional.empty());
         LockHandle held = holder.lock("a").acquireAsync(PATIENCE).join();
         var overlapped =
             rival.lock("a").callAsync(PATIENCE, next -> completedFuture(held.isHeld()));

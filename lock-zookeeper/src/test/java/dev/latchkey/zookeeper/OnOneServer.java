@@ -1,13 +1,20 @@
 package dev.latchkey.zookeeper;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.latchkey.LockClient;
 import dev.latchkey.Locks;
 import dev.latchkey.servers.EmbeddedZooKeeper;
 import dev.latchkey.spi.LockStore;
+import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreSettings;
 import dev.latchkey.spi.StoreUrl;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletionStage;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,6 +30,9 @@ abstract class OnOneServer {
 
   /** The store behind the client that {@link #connect} made last. */
   LockStore store;
+
+  /** The context of the store that {@link #openStore} made last. */
+  StoreContext context;
 
   @BeforeEach
   void startServer() {
@@ -50,6 +60,32 @@ abstract class OnOneServer {
         Locks.builder()
             .namespace(namespace)
             .store(context -> store = new ZooKeeperLockProvider().open(url, context)));
+  }
+
+  void openStore(String url, Duration lease) {
+    openStore(given -> new ZooKeeperLockProvider().open(StoreUrl.parse(url), given), lease);
+  }
+
+  void openStore(StoreSettings settings, Duration lease) {
+    open(
+        Locks.builder()
+            .lease(lease)
+            .storeTimeout(PATIENCE)
+            .store(
+                given -> {
+                  context = given;
+                  store = settings.open(given);
+                  return store;
+                }));
+  }
+
+  CuratorFramework borrow(CuratorFrameworkFactory.Builder client) {
+    return closeLater(new Operator(client)).curator;
+  }
+
+  static <T> T join(CompletionStage<T> stage) {
+    assertThat(stage).succeedsWithin(PATIENCE);
+    return stage.toCompletableFuture().join();
   }
 
   LockClient open(Locks.Builder builder) {

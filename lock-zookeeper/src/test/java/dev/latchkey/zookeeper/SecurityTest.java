@@ -2,8 +2,10 @@ package dev.latchkey.zookeeper;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockClient;
+import dev.latchkey.LockHandle;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
 import dev.latchkey.servers.TestCertificates;
@@ -13,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.zookeeper.server.auth.DigestLoginModule;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,6 +35,33 @@ class SecurityTest extends OnOneServer {
         Locks.builder().url("zookeeper://shop@" + guarded.address() + "?passwordFile=" + file));
     assertRefused("zookeeper://shop:wr0ng@" + guarded.address(), "authentication failed");
     assertRefused(bare, "authentication failed");
+  }
+
+  /** The server comes back with another password for a while, as after a botched rotation. */
+  @Test
+  void logsInAgainAfterARefusal(@TempDir Path folder) throws Exception {
+    String login = "Server { %s required user_shop=\"%s\"; };";
+    String module = DigestLoginModule.class.getName();
+    Path jaas = Files.writeString(folder.resolve("jaas.conf"), login.formatted(module, "right"));
+    ZooKeeperServer guarded =
+        closeLater(new ZooKeeperServer().withUser("shop", "right"))
+            .withArguments("-Djava.security.auth.login.config=" + jaas)
+            .start();
+    LockClient locks = open(Locks.builder().url(guarded.url() + "?lease=10s"));
+    guarded.kill();
+    Files.writeString(jaas, login.formatted(module, "other"));
+    guarded.start();
+    await()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> locks.lock("a").acquire(PATIENCE))
+                    .hasMessageContaining("authentication failed"));
+
+    guarded.kill();
+    Files.writeString(jaas, login.formatted(module, "right"));
+    guarded.start();
+
+    await().ignoreExceptions().until(() -> locks.lock("a").call(PATIENCE, LockHandle::isHeld));
   }
 
   @Test

@@ -11,9 +11,6 @@ import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Renewal;
-import dev.latchkey.spi.Request;
-import dev.latchkey.spi.StoreContext;
-import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.spi.Ticket;
 import dev.latchkey.tck.fault.FaultProxy;
 import dev.latchkey.tck.fault.Link;
@@ -34,22 +31,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What ZooKeeper's sessions, counters and transactions can do to a lock. */
 class SessionTest extends OnOneServer {
-  private record Wish(String id, String name, LockMode mode, boolean mayQueue, String description)
-      implements Request {
-    Wish(int number) {
-      this(number, "a");
-    }
-
-    Wish(int number, String name) {
-      this("0123456789abcdef0123-" + number, name, LockMode.EXCLUSIVE, true, "");
-    }
-
-    @Override
-    public void wake() {}
-  }
-
-  private StoreContext context;
-
   @Test
   void trustsTwoThirdsOfTheTimeoutThatTheServerGranted() {
     openStore(server.url(), Duration.ofMinutes(5));
@@ -176,16 +157,29 @@ class SessionTest extends OnOneServer {
     held.close();
   }
 
-  /** The server is started here, since only its own code can set a node's counter. */
+  @Test
+  void goesByTheShortestTimeoutThatAnyServerGranted(@TempDir Path folder) throws Exception {
+    ZooKeeperServer own = startBareServer(folder);
+    FaultProxy proxy =
+        closeLater(FaultProxy.inFrontOf("zookeeper://127.0.0.1:" + own.getClientPort()));
+    openStore(proxy.url(), Duration.ofMinutes(5));
+    Ticket ticket = store.ticket(new Wish(1));
+    join(ticket.acquire());
+
+    own.setMaxSessionTimeout(300_000);
+    proxy.cut();
+    assertThat(ticket.renew()).failsWithin(PATIENCE);
+    proxy.heal();
+
+    Renewal renewal = await().ignoreExceptions().until(() -> join(ticket.renew()), any -> true);
+    assertThat(Duration.ofNanos(renewal.validUntilNanos() - context.nanoTime()))
+        .isBetween(Duration.ofSeconds(1), Duration.ofSeconds(40));
+  }
+
   @Test
   void startsAQueueAnewBeforeItsCounterOverflows(@TempDir Path folder) throws Exception {
-    var storage = new FileTxnSnapLog(folder.toFile(), folder.toFile());
-    var own = new ZooKeeperServer(storage, 2000, "");
-    var port =
-        ServerCnxnFactory.createFactory(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    port.startup(own);
-    String at = "127.0.0.1:" + port.getLocalPort();
+    ZooKeeperServer own = startBareServer(folder);
+    String at = "127.0.0.1:" + own.getClientPort();
     try (Operator nodes = new Operator(at);
         LockClient locks = Locks.connect("zookeeper://" + at)) {
       nodes.create("/latchkey/a", "", CreateMode.PERSISTENT);
@@ -202,10 +196,20 @@ class SessionTest extends OnOneServer {
         assertThat(held.fencingToken()).isGreaterThan(last.fencingToken());
         assertThat(nodes.children("/latchkey/a")).singleElement().asString().endsWith("0000000000");
       }
-    } finally {
-      port.shutdown();
-      storage.close();
     }
+  }
+
+  /** For what only a server's own code can set. It grants sessions of up to 40 s. */
+  private ZooKeeperServer startBareServer(Path folder) throws Exception {
+    var storage = new FileTxnSnapLog(folder.toFile(), folder.toFile());
+    var own = new ZooKeeperServer(storage, 2000, "");
+    var port =
+        ServerCnxnFactory.createFactory(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    port.startup(own);
+    closeLater((AutoCloseable) storage::close);
+    closeLater((AutoCloseable) port::shutdown);
+    return own;
   }
 
   private Ticket loseReplyToCreate() {
@@ -220,21 +224,5 @@ class SessionTest extends OnOneServer {
     assertThat(lost).failsWithin(PATIENCE);
     proxy.heal();
     return ticket;
-  }
-
-  private void openStore(String url, Duration lease) {
-    open(
-        Locks.builder()
-            .lease(lease)
-            .store(
-                given -> {
-                  context = given;
-                  store = new ZooKeeperLockProvider().open(StoreUrl.parse(url), given);
-                  return store;
-                }));
-  }
-
-  private static <T> T join(CompletionStage<T> stage) {
-    return stage.toCompletableFuture().join();
   }
 }

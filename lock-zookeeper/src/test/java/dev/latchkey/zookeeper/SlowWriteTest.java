@@ -102,9 +102,4 @@ class SlowWriteTest extends OnOneServer {
     held = new Held(first, new CompletableFuture<>());
     return held.send;
   }
-
-  private static <T> T join(CompletionStage<T> stage) {
-    assertThat(stage).succeedsWithin(PATIENCE);
-    return stage.toCompletableFuture().join();
-  }
 }
