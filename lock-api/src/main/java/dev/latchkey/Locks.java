@@ -118,6 +118,15 @@ public final class Locks {
       return this;
     }
 
+    /**
+     * Sets how many acquire calls may be under way at once: at least 1, and 50,000 by default. One
+     * more fails at once with {@link LockUnavailableException}. Re-entries do not count.
+     */
+    public Builder maxWaiters(int maxWaiters) {
+      options.maxWaiters(maxWaiters);
+      return this;
+    }
+
     /** Sets a label of up to 64 characters that operators see beside this client's holds. */
     public Builder owner(String owner) {
       options.owner(owner);

@@ -1,13 +1,10 @@
 package dev.latchkey.spi;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.latchkey.internal.time.Nanos;
 import dev.latchkey.internal.time.Uninterruptibly;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -34,12 +31,9 @@ public final class Blocking {
   public static <T extends @Nullable Object> T get(CompletionStage<T> stage, Duration limit)
       throws InterruptedException, ExecutionException, TimeoutException {
     CompletableFuture<T> future = stage.toCompletableFuture();
-    if (!future.isDone()) {
-      CountDownLatch ended = new CountDownLatch(1);
-      future.whenComplete((result, failure) -> ended.countDown());
-      if (!ended.await(Nanos.of(limit), NANOSECONDS)) {
-        throw new TimeoutException("no answer within " + Durations.format(limit));
-      }
+    long nanos = Nanos.of(limit);
+    if (!future.isDone() && !Uninterruptibly.forEnd(future, nanos == Nanos.NEVER).await(nanos)) {
+      throw new TimeoutException("no answer within " + Durations.format(limit));
     }
     return future.get();
   }

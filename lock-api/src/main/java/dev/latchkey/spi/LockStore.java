@@ -88,7 +88,7 @@ public interface LockStore extends AutoCloseable {
     return "";
   }
 
-  /** Returns what this store, as configured, survives. Does no I/O. */
+  /** Returns what this store, as configured and as far as it knows now, survives. Does no I/O. */
   Set<Guarantee> guarantees();
 
   /**

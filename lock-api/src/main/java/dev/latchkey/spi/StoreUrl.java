@@ -30,7 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class StoreUrl {
   /** The options that the engine reads from every URL. */
   public static final List<String> COMMON_OPTIONS =
-      List.of("lease", "namespace", "storeTimeout", "closeGrace", "passwordFile", "passwordEnv");
+      List.of(
+          "lease",
+          "namespace",
+          "storeTimeout",
+          "closeGrace",
+          "maxWaiters",
+          "passwordFile",
+          "passwordEnv");
 
   // java.net.URI has no lists of hosts, and its errors quote the whole input, password and all.
   private static final Pattern SHAPE =

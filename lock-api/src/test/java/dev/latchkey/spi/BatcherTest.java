@@ -2,8 +2,8 @@ package dev.latchkey.spi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.latchkey.internal.engine.Context;
-import dev.latchkey.internal.engine.Settings;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.time.AdjustableTime;
 import dev.latchkey.internal.time.Loop;
 import java.io.IOException;
@@ -25,7 +25,7 @@ class BatcherTest {
   private final Loop loop = Loop.start(time);
 
   private final StoreContext context =
-      new Context(new Settings("", TIMEOUT, TIMEOUT, TIMEOUT, "", List.of(), null), loop);
+      new Context(new Settings("", TIMEOUT, TIMEOUT, TIMEOUT, 1, "", List.of(), null), loop);
   private final List<List<Batcher.Call<String, String>>> batches = new CopyOnWriteArrayList<>();
   private final List<CompletableFuture<Void>> replies = new CopyOnWriteArrayList<>();
 

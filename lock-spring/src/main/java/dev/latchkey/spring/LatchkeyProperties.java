@@ -21,6 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param lease How long a dead process keeps its locks. Overrides the URL.
  * @param storeTimeout Longest wait for one answer from the store. Overrides the URL.
  * @param closeGrace How long shutdown waits for holders to finish. Overrides the URL.
+ * @param maxWaiters How many acquire calls may be under way at once. Overrides the URL.
  * @param owner Label that operators see on this process's locks. Defaults to
  *     spring.application.name.
  * @param username User for the store. Overrides the URL.
@@ -38,7 +39,8 @@ record LatchkeyProperties(
     @Nullable String lease,
     @Nullable String storeTimeout,
     @Nullable String closeGrace,
-    @Nullable String owner,
+    @Nullable Integer maxWaiters,
+ @Nullable String owner,
     @Nullable String username,
     @Nullable String password,
     @Nullable String warnAfter,
@@ -78,7 +80,8 @@ record LatchkeyProperties(
     given(closeGrace)
         .map(text -> duration("latchkey.close-grace", text))
         .ifPresent(builder::closeGrace);
-    given(warnAfter)
+    Optional.ofNullable(maxWaiters).ifPresent(builder::maxWaiters);
+ given(warnAfter)
         .map(text -> duration("latchkey.warn-after", text))
         .ifPresent(builder::warnAfter);
     // Only a password keeps its spaces, which may be part of it.

@@ -1,5 +1,7 @@
 package dev.latchkey.spring;
 
+import dev.latchkey.spi.Blocking;
+
 import dev.latchkey.DistributedLock;
 import dev.latchkey.LockBusyException;
 import dev.latchkey.LockClient;
@@ -56,7 +58,7 @@ public final class LatchkeyShedLockProvider implements LockProvider {
   private Optional<LockHandle> tryAcquire(LockConfiguration task) {
     DistributedLock lock = client.lock(task.getName()).withMaxHold(task.getLockAtMostFor());
     try {
-      return Optional.of(lock.acquireAsync(Duration.ZERO).join());
+      return Optional.of(Blocking.join(lock.acquireAsync(Duration.ZERO)));
     } catch (CompletionException e) {
       if (e.getCause() instanceof LockBusyException) {
         return Optional.empty();

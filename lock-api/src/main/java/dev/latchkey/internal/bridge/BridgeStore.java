@@ -3,7 +3,7 @@ package dev.latchkey.internal.bridge;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.Guarantee;
-import dev.latchkey.internal.engine.Context;
+import dev.latchkey.internal.client.Context;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Occupant;
@@ -105,6 +105,11 @@ public final class BridgeStore implements LockStore {
   @Override
   public CompletionStage<Void> raiseTokenFloor(long floor) {
     return onBoth(store -> store.raiseTokenFloor(floor), (first, second) -> null);
+  }
+
+  @Override
+  public String shardOf(String name) {
+    return older.shardOf(name) + " " + newer.shardOf(name);
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.internal.engine.Context;
+import dev.latchkey.internal.client.Context;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Release;
 import dev.latchkey.spi.Renewal;

@@ -1,9 +1,10 @@
 package dev.latchkey.internal.bridge;
 
 import dev.latchkey.LockUnavailableException;
-import dev.latchkey.internal.engine.Context;
+import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.internal.time.Uninterruptibly;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext.Scheduled;
@@ -34,7 +35,7 @@ final class FloorSync {
   /** Levels the floors now, and from then on. Blocks, and throws if either store fails. */
   void start() {
     try {
-      context.loop().call(this::repeat).join();
+      Blocking.join(context.loop().call(this::repeat));
     } catch (CompletionException e) {
       throw new LockUnavailableException(
           "Could not level the tokens of the bridged stores: " + Failures.describe(e),

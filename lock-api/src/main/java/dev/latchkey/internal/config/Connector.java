@@ -3,9 +3,10 @@ package dev.latchkey.internal.config;
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
 import dev.latchkey.internal.bridge.BridgeStore;
-import dev.latchkey.internal.engine.Context;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.engine.EngineClient;
-import dev.latchkey.internal.engine.Settings;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.spi.LockStore;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ public final class Connector {
         name += " (bridged from " + older + ")";
       }
       checkGuarantees(store, name, required);
-      return new EngineClient(context, store, name);
+      return new EngineClient(new OpenStore(context, store, name));
     } catch (RuntimeException | Error e) {
       try {
         opened.forEach(LockStore::close);

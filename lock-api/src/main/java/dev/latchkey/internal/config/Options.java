@@ -3,7 +3,7 @@ package dev.latchkey.internal.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LockListener;
-import dev.latchkey.internal.engine.Settings;
+import dev.latchkey.internal.client.Settings;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreUrl;
@@ -19,12 +19,15 @@ public final class Options {
   private static final Duration LONGEST = Duration.ofDays(1);
   private static final int MAX_OWNER_LENGTH = 64;
 
+  private static final int USUAL_MAX_WAITERS = 50_000;
+
   private final List<LockListener> listeners = new ArrayList<>();
   private @Nullable String namespace;
   private @Nullable Duration lease;
   private @Nullable Duration storeTimeout;
   private @Nullable Duration closeGrace;
   private @Nullable Duration warnAfter;
+  private @Nullable Integer maxWaiters;
   private String owner = "";
 
   /** Creates options with nothing set. */
@@ -48,6 +51,14 @@ public final class Options {
   /** Checks and sets the grace period. */
   public void closeGrace(Duration value) {
     closeGrace = checkRange("closeGrace", value, Duration.ZERO);
+  }
+
+  /** Checks and sets how many acquires may wait. */
+  public void maxWaiters(int value) {
+    if (value < 1) {
+      throw new IllegalArgumentException("maxWaiters must be at least 1, not " + value);
+    }
+    maxWaiters = value;
   }
 
   /** Checks and sets when a hold counts as too long. */
@@ -86,6 +97,10 @@ public final class Options {
         leaseInUse,
         choose(storeTimeout, duration(url, "storeTimeout", SHORTEST), usualTimeout),
         choose(closeGrace, duration(url, "closeGrace", Duration.ZERO), Duration.ofSeconds(5)),
+        choose(
+            maxWaiters,
+            url.flatMap(u -> u.option("maxWaiters", Options::count)),
+            USUAL_MAX_WAITERS),
         owner,
         List.copyOf(listeners),
         warnAfter);
@@ -99,6 +114,16 @@ public final class Options {
       Optional<StoreUrl> url, String option, Duration least) {
     return url.flatMap(u -> u.option(option, Durations::parse))
         .map(value -> checkRange(option, value, least));
+  }
+
+  private static int count(String text) {
+    // A comma may be a decimal mark, so only groups of three digits count as thousands.
+    String digits = text.strip().replaceAll("[,_ ](?=\\d{3}(?!\\d))", "");
+    if (!digits.matches("0*[1-9]\\d{0,8}")) {
+      throw new IllegalArgumentException(
+          "expected a whole number from 1 to 999999999, not " + Printable.quote(text));
+    }
+    return Integer.parseInt(digits);
   }
 
   private static Duration checkRange(String option, Duration value, Duration least) {

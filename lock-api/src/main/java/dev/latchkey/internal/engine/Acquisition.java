@@ -3,6 +3,9 @@ package dev.latchkey.internal.engine;
 import dev.latchkey.LockListener;
 import dev.latchkey.LockListener.Miss;
 import dev.latchkey.LossReason;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.events.HoldEvents;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,8 @@ final class Acquisition {
    */
   private static final int SINGLE_TRIES = 8;
 
-  private final Engine engine;
+  private final Acquisitions acquisitions;
+  private final Context context;
   private final LockSpec spec;
   private final Deadline deadline;
   private final Caller caller;
@@ -39,7 +42,7 @@ final class Acquisition {
   private final List<CompletableFuture<?>> cleanUps = new ArrayList<>();
   private Iterator<String> untried = Collections.emptyIterator();
   private boolean tryingOne;
-  private @Nullable Wait wait;
+  private @Nullable Waiter waiter;
   private boolean ended;
 
   /**
@@ -48,35 +51,43 @@ final class Acquisition {
    * @param namesTheHolder whether a busy error is worth a store call to learn who holds the lock
    */
   Acquisition(
-      Engine engine,
+      Acquisitions acquisitions,
       LockSpec spec,
       Duration wait,
       Caller caller,
       Map<String, Handle> outer,
       boolean namesTheHolder) {
-    this.engine = engine;
+    this.acquisitions = acquisitions;
+    this.context = acquisitions.store().context();
     this.spec = spec;
-    this.deadline = new Deadline(engine, wait);
+    this.deadline = new Deadline(context, wait);
     this.caller = caller;
     this.outer = outer;
     this.namesTheHolder = namesTheHolder;
   }
 
-  /** Starts, from any thread. The result ends on the loop. */
+  /**
+   * Starts, from any thread. The result ends on the loop.
+   *
+   * @throws LockUnavailableException if too many calls are waiting
+   */
   CompletableFuture<Handle> start() {
-    engine.loop.execute(this::begin);
+    if (!isReentry()) {
+      acquisitions.admit(spec);
+    }
+    context.loop().execute(this::begin);
     return outcome;
   }
 
   /** Ends the call with {@link CancellationException}, unless it has ended. For any thread. */
   void cancel() {
-    engine.loop.execute(() -> fail(Miss.CANCELLED, CancellationException::new));
+    context.loop().execute(() -> fail(Miss.CANCELLED, CancellationException::new));
   }
 
   /** Ends the call at once, because the client is closing. */
   void abort() {
-    fail(Miss.CANCELLED, engine::closedError);
-    deliver(engine.closedError());
+    fail(Miss.CANCELLED, acquisitions.store()::closedError);
+    deliver(acquisitions.store().closedError());
   }
 
   LockSpec spec() {
@@ -92,16 +103,16 @@ final class Acquisition {
   }
 
   void stepSucceeded(Hold hold) {
-    wait = null;
+    waiter = null;
     take(hold);
-    // A task of its own, since the line that called is in the middle of a change.
-    engine.loop.execute(this::nextStep);
+    // A task of its own, since the queue that called is in the middle of a change.
+    context.loop().execute(this::nextStep);
   }
 
   /** The step ended without a hold: by the store's failure, or because {@code name} was busy. */
   void stepMissed(String name, @Nullable Throwable failure) {
-    wait = null;
-    engine.loop.execute(() -> afterMiss(name, failure));
+    waiter = null;
+    context.loop().execute(() -> afterMiss(name, failure));
   }
 
   /** Notes a request on its way out, which should be gone before the caller hears of a failure. */
@@ -112,21 +123,22 @@ final class Acquisition {
   }
 
   private void begin() {
-    engine.acquisitions.add(this);
-    deadline.allowForPause(engine.loop.now());
+    acquisitions.add(this);
+    deadline.allowForPause(context.nanoTime());
     if (!isReentry()) {
-      engine.events.emit(spec, 0, LockListener::onRequested);
+      acquisitions.events().emit(spec, 0, LockListener::onRequested);
     }
     if (!spec.needsAll()) {
       List<String> shuffled = new ArrayList<>(spec.names());
-      Collections.shuffle(shuffled, ThreadLocalRandom.current());
+      Collections.shuffle(shuffled, context.random());
       untried =
           shuffled.stream()
               .limit(deadline.isSingleAttempt() ? shuffled.size() : SINGLE_TRIES)
               .iterator();
     }
     // A holder may still re-enter during the grace period, since it is trying to finish.
-    if (engine.isClosing() && !(isReentry() && outer.values().stream().allMatch(Handle::isHeld))) {
+    if (acquisitions.store().isClosing()
+        && !(isReentry() && outer.values().stream().allMatch(Handle::isHeld))) {
       abort();
     }
     nextStep();
@@ -148,8 +160,8 @@ final class Acquisition {
   }
 
   private void waitFor(List<String> names) {
-    wait = new Wait(engine, this);
-    wait.begin(names, tryingOne);
+    waiter = new Waiter(context, this);
+    waiter.begin(acquisitions.queues(), names, tryingOne);
   }
 
   // All in one task, so that a shutdown cannot come between the steps of a re-entry.
@@ -180,13 +192,13 @@ final class Acquisition {
     }
     if (tryingOne && !deadline.isSingleAttempt()) {
       // Queueing for all names comes next at the latest; it retries errors and takes the last look.
-      if (failure != null || engine.loop.now() >= deadline.end()) {
+      if (failure != null || context.nanoTime() >= deadline.end()) {
         untried = Collections.emptyIterator();
       }
       nextStep();
     } else if (failure != null) {
       String action = "acquire " + spec + progress();
-      fail(Miss.UNAVAILABLE, () -> engine.unavailable(action, failure));
+      fail(Miss.UNAVAILABLE, () -> acquisitions.store().unavailable(action, failure));
     } else if (untried.hasNext()) {
       nextStep();
     } else {
@@ -204,25 +216,25 @@ final class Acquisition {
   private void finish() {
     if (holds.stream().allMatch(hold -> hold.lossReason() == null)) {
       ended = true;
-      engine.acquisitions.remove(this);
+      acquisitions.remove(this);
       if (!isReentry()) {
-        engine.events.emit(spec, waitedNanos(), LockListener::onAcquired);
+        acquisitions.events().emit(spec, waitedNanos(), LockListener::onAcquired);
       }
-      outcome.complete(Handle.open(engine, spec, holds, caller, reenteredTenures()));
-    } else if (engine.loop.now() < deadline.end() || isReentry()) {
+      outcome.complete(acquisitions.handles().open(spec, holds, caller, reenteredEvents()));
+    } else if (context.nanoTime() < deadline.end() || isReentry()) {
       // A name was lost while a later one was awaited. Keeping those would break the global order.
       giveBackHolds();
       nextStep();
     } else {
       Throwable cause = new TimeoutException("a grant ended before the call did");
-      fail(Miss.UNAVAILABLE, () -> engine.unavailable("acquire " + spec, cause));
+      fail(Miss.UNAVAILABLE, () -> acquisitions.store().unavailable("acquire " + spec, cause));
     }
   }
 
   private void failAsBusy(String name) {
     BusyReport report = new BusyReport(spec, name, waitedNanos());
     if (namesTheHolder) {
-      awaitOnFailure(report.findHolders(engine));
+      awaitOnFailure(report.findHolders(acquisitions.queues().requests()));
     }
     fail(Miss.BUSY, report::toError);
   }
@@ -232,18 +244,19 @@ final class Acquisition {
       return;
     }
     ended = true;
-    if (wait != null) {
-      wait.cancel();
+    if (waiter != null) {
+      waiter.cancel();
     }
     giveBackHolds();
     if (!isReentry()) {
-      engine.events.emit(
-          spec, waitedNanos(), (listener, event) -> listener.onNotAcquired(event, why));
+      acquisitions
+          .events()
+          .emit(spec, waitedNanos(), (listener, event) -> listener.onNotAcquired(event, why));
     }
     CompletableFuture<Void> cleanedUp =
         CompletableFuture.allOf(cleanUps.toArray(CompletableFuture<?>[]::new));
     StoreContext.Scheduled limit =
-        engine.loop.at(deadline.cleanUpEnd(engine.loop.now()), () -> cleanedUp.complete(null));
+        context.loop().at(deadline.cleanUpEnd(context.nanoTime()), () -> cleanedUp.complete(null));
     cleanedUp.thenRun(
         () -> {
           limit.cancel();
@@ -252,7 +265,7 @@ final class Acquisition {
   }
 
   private void deliver(RuntimeException error) {
-    engine.acquisitions.remove(this);
+    acquisitions.remove(this);
     outcome.completeExceptionally(error);
   }
 
@@ -261,20 +274,20 @@ final class Acquisition {
     holds.clear();
   }
 
-  private boolean isReentry() {
+  boolean isReentry() {
     return outer.size() == spec.names().size();
   }
 
-  private List<Tenure> reenteredTenures() {
+  private List<HoldEvents> reenteredEvents() {
     return isReentry()
         ? outer.entrySet().stream()
-            .flatMap(held -> held.getValue().tenuresOf(held.getKey()))
+            .flatMap(held -> held.getValue().eventsOf(held.getKey()))
             .distinct()
             .toList()
         : List.of();
   }
 
   private long waitedNanos() {
-    return engine.loop.now() - deadline.start();
+    return context.nanoTime() - deadline.start();
   }
 }

@@ -3,6 +3,8 @@ package dev.latchkey.internal.engine;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.LockHandle;
+import dev.latchkey.LockUnavailableException;
+import dev.latchkey.internal.client.LockSpec;
 import dev.latchkey.spi.Failures;
 import java.time.Duration;
 import java.util.Map;
@@ -18,26 +20,37 @@ final class AsyncAcquire {
   private final Acquisition acquisition;
   private final CompletableFuture<LockHandle> acquiring = new CompletableFuture<>();
 
-  AsyncAcquire(Engine engine, LockSpec spec, Duration wait) {
-    this.callbacks = engine.callbacks;
+  AsyncAcquire(Acquisitions acquisitions, LockSpec spec, Duration wait) {
+    this.callbacks = acquisitions.handles().callbacks();
     this.acquisition =
-        new Acquisition(engine, spec, wait, Caller.current(engine.settings, false), Map.of(), true);
+        new Acquisition(
+            acquisitions,
+            spec,
+            wait,
+            Caller.current(acquisitions.store().context().settings(), false),
+            Map.of(),
+            true);
   }
 
   CompletableFuture<LockHandle> start() {
+    CompletableFuture<Handle> outcome;
+    try {
+      outcome = acquisition.start();
+    } catch (LockUnavailableException tooMany) {
+      acquiring.completeExceptionally(tooMany);
+      return acquiring;
+    }
     // Added first: a thread that adds a stage to a future as it ends may run the others too.
     acquiring.whenComplete((handle, failure) -> acquisition.cancel());
-    acquisition
-        .start()
-        .whenCompleteAsync(
-            (handle, failure) -> {
-              if (failure != null) {
-                acquiring.completeExceptionally(failure);
-              } else if (!acquiring.complete(handle)) {
-                handle.releaseAsync();
-              }
-            },
-            callbacks);
+    outcome.whenCompleteAsync(
+        (handle, failure) -> {
+          if (failure != null) {
+            acquiring.completeExceptionally(failure);
+          } else if (!acquiring.complete(handle)) {
+            handle.releaseAsync();
+          }
+        },
+        callbacks);
     return acquiring;
   }
 

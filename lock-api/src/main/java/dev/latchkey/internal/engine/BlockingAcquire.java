@@ -1,24 +1,27 @@
 package dev.latchkey.internal.engine;
 
 import dev.latchkey.LockInterruptedException;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Waits for an acquisition on the caller's thread, which re-enters its holds and owns the result.
  */
 final class BlockingAcquire {
-  private final Engine engine;
+  private final Acquisitions acquisitions;
   private final LockSpec spec;
   private final Duration wait;
   private final boolean namesTheHolder;
 
-  BlockingAcquire(Engine engine, LockSpec spec, Duration wait, boolean namesTheHolder) {
-    this.engine = engine;
+  BlockingAcquire(Acquisitions acquisitions, LockSpec spec, Duration wait, boolean namesTheHolder) {
+    this.acquisitions = acquisitions;
     this.spec = spec;
     this.wait = wait;
     this.namesTheHolder = namesTheHolder;
@@ -35,15 +38,15 @@ final class BlockingAcquire {
     Acquisition acquisition = prepare();
     CompletableFuture<Handle> outcome = acquisition.start();
     try {
-      outcome.get();
+      Blocking.get(outcome, EngineLock.FOREVER);
     } catch (InterruptedException e) {
       acquisition.cancel();
-      Handle grantedMeanwhile = outcome.exceptionally(failure -> null).join();
+      Handle grantedMeanwhile = Blocking.join(outcome.exceptionally(failure -> null));
       if (grantedMeanwhile != null) {
         grantedMeanwhile.discard();
       }
       throw new InterruptedException(interruptedMessage());
-    } catch (ExecutionException expected) {
+    } catch (ExecutionException | TimeoutException expected) {
       // Rethrown below, as for the calls that ignore interrupts.
     }
     return own(outcome);
@@ -60,19 +63,19 @@ final class BlockingAcquire {
   }
 
   private Acquisition prepare() {
-    Map<String, Handle> outer = engine.threadHandles.reenteredBy(spec);
+    Map<String, Handle> outer = acquisitions.handles().byThread().reenteredBy(spec);
     LockSpec wanted =
         spec.needsAll() || outer.isEmpty()
             ? spec
             : spec.narrowedTo(outer.keySet().iterator().next());
-    return new Acquisition(
-        engine, wanted, wait, Caller.current(engine.settings, true), outer, namesTheHolder);
+    Caller caller = Caller.current(acquisitions.store().context().settings(), true);
+    return new Acquisition(acquisitions, wanted, wait, caller, outer, namesTheHolder);
   }
 
   private Handle own(CompletableFuture<Handle> outcome) {
     try {
-      Handle handle = outcome.join();
-      engine.threadHandles.add(handle);
+      Handle handle = Blocking.join(outcome);
+      acquisitions.handles().byThread().add(handle);
       return handle;
     } catch (CompletionException e) {
       // The error was made on the loop, whose stack tells the caller nothing.

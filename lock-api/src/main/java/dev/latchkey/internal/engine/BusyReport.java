@@ -1,10 +1,12 @@
 package dev.latchkey.internal.engine;
 
 import dev.latchkey.LockBusyException;
+import dev.latchkey.internal.admin.StoredParticipant;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.request.Requests;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Printable;
-import dev.latchkey.spi.Snapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,10 +25,9 @@ final class BusyReport {
   }
 
   /** Asks the store who holds the name. The result never fails: the error can do without. */
-  CompletableFuture<?> findHolders(Engine engine) {
-    return engine
-        .lookUps
-        .computeIfAbsent(busyName, name -> lookUp(engine, name))
+  CompletableFuture<?> findHolders(Requests requests) {
+    return requests
+        .holdersOf(busyName)
         .thenAccept(snapshot -> holders = describe(snapshot.holders()))
         .exceptionally(unanswered -> null);
   }
@@ -35,14 +36,6 @@ final class BusyReport {
     String waited = Durations.format(Duration.ofNanos(waitedNanos));
     return new LockBusyException(
         "Could not acquire " + spec + " after waiting " + waited + holders);
-  }
-
-  // Some stores read the whole queue for this, so one for each waiter would be quadratic.
-  private static CompletableFuture<Snapshot> lookUp(Engine engine, String name) {
-    return engine
-        .context
-        .ask(() -> engine.store.inspect(name, 0))
-        .whenComplete((snapshot, failure) -> engine.lookUps.remove(name));
   }
 
   private String describe(List<Occupant> found) {

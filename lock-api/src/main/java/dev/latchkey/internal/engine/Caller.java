@@ -1,5 +1,6 @@
 package dev.latchkey.internal.engine;
 
+import dev.latchkey.internal.client.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**

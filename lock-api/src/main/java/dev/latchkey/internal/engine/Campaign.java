@@ -8,6 +8,8 @@ import dev.latchkey.LockHandle;
 import dev.latchkey.LockInterruptedException;
 import dev.latchkey.LockLostException;
 import dev.latchkey.LockTask;
+import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.internal.time.Backoff;
 import dev.latchkey.internal.time.Nanos;
 import dev.latchkey.internal.time.Uninterruptibly;
 import java.lang.System.Logger.Level;
@@ -23,12 +25,12 @@ final class Campaign implements Leadership {
   /** A term shorter than this is followed by a growing pause, so that a broken one cannot spin. */
   private static final long SHORT_TERM_NANOS = SECONDS.toNanos(1);
 
-  private final Engine engine;
+  private final OpenStore store;
   private final DistributedLock lock;
   private final LockTask<?, ?> term;
   private final Consumer<Campaign> onEnd;
   private final Thread thread;
-  private final Backoff backoff = new Backoff();
+  private final Backoff backoff;
 
   /** Keeps the interrupt for one term's loss from landing in the next term. */
   private final ReentrantLock interrupting = new ReentrantLock();
@@ -36,8 +38,9 @@ final class Campaign implements Leadership {
   private volatile @Nullable LockHandle current;
   private volatile boolean stopped;
 
-  Campaign(Engine engine, DistributedLock lock, LockTask<?, ?> term, Consumer<Campaign> onEnd) {
-    this.engine = engine;
+  Campaign(OpenStore store, DistributedLock lock, LockTask<?, ?> term, Consumer<Campaign> onEnd) {
+    this.store = store;
+    this.backoff = new Backoff(store.context().random());
     this.lock = lock;
     this.term = term;
     this.onEnd = onEnd;
@@ -59,7 +62,8 @@ final class Campaign implements Leadership {
   public void close() {
     stop();
     // Even with no grace period, a campaign that is only waiting gets the time to leave the queue.
-    awaitEnd(current == null ? SECONDS.toNanos(1) : Nanos.of(engine.settings.closeGrace()));
+    awaitEnd(
+        current == null ? SECONDS.toNanos(1) : Nanos.of(store.context().settings().closeGrace()));
   }
 
   void stop() {
@@ -77,7 +81,7 @@ final class Campaign implements Leadership {
     try {
       while (isRunning()) {
         long termNanos = 0;
-        try (LockHandle held = lock.acquire(LockView.FOREVER)) {
+        try (LockHandle held = lock.acquire(EngineLock.FOREVER)) {
           termNanos = serve(held);
         } catch (LockLostException | LockInterruptedException expected) {
           // The loss has been logged, and an interrupt is either stale or a stop.
@@ -141,6 +145,6 @@ final class Campaign implements Leadership {
   }
 
   private boolean isRunning() {
-    return !stopped && !engine.isClosing();
+    return !stopped && !store.isClosing();
   }
 }

@@ -2,6 +2,7 @@ package dev.latchkey.internal.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.time.Nanos;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -22,10 +23,10 @@ final class Deadline {
   private final long storeTimeoutNanos;
   private long lookEnd;
 
-  Deadline(Engine engine, Duration wait) {
-    this.start = engine.loop.now();
+  Deadline(Context context, Duration wait) {
+    this.start = context.nanoTime();
     this.end = wait.compareTo(ENDLESS) > 0 ? Nanos.NEVER : Nanos.plus(start, Nanos.of(wait));
-    this.storeTimeoutNanos = engine.settings.storeTimeout().toNanos();
+    this.storeTimeoutNanos = context.storeTimeout().toNanos();
     this.lookEnd = Nanos.plus(end, LAST_LOOK_NANOS);
   }
 

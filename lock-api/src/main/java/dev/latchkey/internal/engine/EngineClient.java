@@ -10,7 +10,15 @@ import dev.latchkey.LockAdmin;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockMode;
 import dev.latchkey.LockTask;
-import dev.latchkey.spi.LockStore;
+import dev.latchkey.internal.admin.Admin;
+import dev.latchkey.internal.admin.Claim;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.Descriptions;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.internal.events.Callbacks;
+import dev.latchkey.internal.events.Events;
+import dev.latchkey.internal.request.Requests;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -24,65 +32,64 @@ public final class EngineClient implements LockClient {
   private record Sides(DistributedLock readLock, DistributedLock writeLock)
       implements DistributedReadWriteLock {}
 
-  private final Engine engine;
-  private final BlockingCalls calls;
-  private final Set<Guarantee> guarantees;
+  private final OpenStore store;
+  private final Callbacks callbacks;
+  private final Acquisitions acquisitions;
   private final Set<Campaign> campaigns = ConcurrentHashMap.newKeySet();
 
-  /**
-   * Creates a client that owns an open store and the context's loop.
-   *
-   * @param storeName how messages refer to the store; it has no password
-   */
-  public EngineClient(Context context, LockStore store, String storeName) {
-    this.engine = new Engine(context, store, storeName);
-    this.calls = new BlockingCalls(engine);
-    Set<Guarantee> inOrder = EnumSet.noneOf(Guarantee.class);
-    inOrder.addAll(store.guarantees());
-    this.guarantees = Collections.unmodifiableSet(inOrder);
+  /** Creates a client that owns an open store and its context's loop. */
+  public EngineClient(OpenStore store) {
+    Context context = store.context();
+    this.store = store;
+    this.callbacks = new Callbacks(context.loop());
+    Events events = new Events(context, callbacks);
+    LocalQueues queues =
+        new LocalQueues(new Requests(store), new Descriptions(context.settings().owner()));
+    this.acquisitions =
+        new Acquisitions(store, queues, new Handles(context, events, callbacks), events);
   }
 
   @Override
   public DistributedLock lock(String name) {
-    return new LockView(engine, LockSpec.single(name, LockMode.EXCLUSIVE, false));
+    return new EngineLock(acquisitions, LockSpec.single(name, LockMode.EXCLUSIVE, false));
   }
 
   @Override
   public DistributedLock fairLock(String name) {
-    return new LockView(engine, LockSpec.single(name, LockMode.EXCLUSIVE, true));
+    return new EngineLock(acquisitions, LockSpec.single(name, LockMode.EXCLUSIVE, true));
   }
 
   @Override
   public DistributedReadWriteLock readWriteLock(String name) {
     return new Sides(
-        new LockView(engine, LockSpec.single(name, LockMode.SHARED, true)), fairLock(name));
+        new EngineLock(acquisitions, LockSpec.single(name, LockMode.SHARED, true)), fairLock(name));
   }
 
   @Override
   public DistributedLock allOf(Collection<String> names) {
-    return new LockView(engine, LockSpec.composite(names, true));
+    return new EngineLock(acquisitions, LockSpec.composite(names, true));
   }
 
   @Override
   public DistributedLock anyOf(Collection<String> names) {
-    return new LockView(engine, LockSpec.composite(names, false));
+    return new EngineLock(acquisitions, LockSpec.composite(names, false));
   }
 
   @Override
   public DistributedLock semaphore(String name, int permits) {
-    return new LockView(engine, LockSpec.semaphore(name, permits));
+    return new EngineLock(acquisitions, LockSpec.semaphore(name, permits));
   }
 
   @Override
   public boolean tryClaim(String name, Duration keep) {
-    return calls.claim(name, keep);
+    return new Claim(store, name, keep).await();
   }
 
   @Override
   public Leadership lead(String name, LockTask<?, ?> term) {
-    engine.ensureOpen();
+    store.ensureOpen();
     Campaign campaign =
-        new Campaign(engine, fairLock(name), requireNonNull(term, "term"), campaigns::remove);
+        new Campaign(store, fairLock(name), requireNonNull(term, "term"), campaigns::remove);
     campaigns.add(campaign);
     campaign.start();
     return campaign;
@@ -90,23 +97,25 @@ public final class EngineClient implements LockClient {
 
   @Override
   public LockAdmin admin() {
-    return new Admin(engine.store, calls);
+    return new Admin(store);
   }
 
   @Override
   public Set<Guarantee> guarantees() {
-    return guarantees;
+    Set<Guarantee> inOrder = EnumSet.noneOf(Guarantee.class);
+    inOrder.addAll(store.context().loop().call(() -> store.store().guarantees()));
+    return Collections.unmodifiableSet(inOrder);
   }
 
   @Override
   public void close() {
-    if (engine.beginClosing()) {
-      Shutdown.run(engine, List.copyOf(campaigns));
+    if (store.beginClosing()) {
+      Shutdown.run(acquisitions, callbacks, List.copyOf(campaigns));
     }
   }
 
   @Override
   public String toString() {
-    return "Lock client for " + engine.storeName();
+    return "Lock client for " + store;
   }
 }

@@ -4,8 +4,12 @@ import dev.latchkey.LockHandle;
 import dev.latchkey.LockLostException;
 import dev.latchkey.LockMode;
 import dev.latchkey.LossReason;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.events.HoldEvents;
+import dev.latchkey.internal.events.Losses;
 import dev.latchkey.internal.time.Nanos;
 import dev.latchkey.internal.time.Uninterruptibly;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Printable;
 import java.util.Collections;
 import java.util.List;
@@ -18,10 +22,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user's grip on some holds.
+ * What the user gets for one or more holds.
  *
  * <p>Any thread may decide how the handle ends, by releasing it or by seeing that its time is up.
- * The first decision stands, and its {@link Settlement} then acts on it, on the loop.
+ * The first decision stands, and its {@link HandleCloser} then acts on it, on the loop.
  */
 final class Handle implements LockHandle {
   /** How a handle ended: by a loss, or by a release if that is null. */
@@ -29,7 +33,7 @@ final class Handle implements LockHandle {
 
   private static final End RELEASED = new End(null);
 
-  private final Engine engine;
+  private final Handles handles;
   private final LockSpec spec;
   private final List<Hold> holds;
   private final List<String> names;
@@ -38,32 +42,24 @@ final class Handle implements LockHandle {
   private final long maxHoldEnd;
   private final AtomicReference<@Nullable End> end = new AtomicReference<>();
   private final AtomicBoolean closed = new AtomicBoolean();
-  private final Settlement settlement;
+  private final HandleCloser closer;
 
-  private Handle(
-      Engine engine, LockSpec spec, List<Hold> holds, Caller caller, List<Tenure> reentered) {
-    this.engine = engine;
+  /** Takes over holds that have been entered. Called on the loop. */
+  Handle(
+      Handles handles,
+      LockSpec spec,
+      List<String> names,
+      List<Hold> holds,
+      @Nullable Thread owner,
+      List<HoldEvents> events) {
+    this.handles = handles;
     this.spec = spec;
     this.holds = List.copyOf(holds);
-    this.names = spec.needsAll() ? spec.names() : List.of(holds.get(0).name());
-    this.owner = caller.owner();
-    this.sequence = engine.nextSequence();
-    this.maxHoldEnd = Nanos.plus(engine.loop.now(), spec.maxHoldNanos());
-    List<Tenure> tenures =
-        reentered.isEmpty() ? List.of(new Tenure(engine, spec, names, caller.stack())) : reentered;
-    this.settlement = new Settlement(engine, this, spec, this.holds, tenures);
-  }
-
-  /**
-   * Takes over holds that have been entered. Called on the loop.
-   *
-   * @param reentered the tenures of the thread's own holds, if the call took nothing else
-   */
-  static Handle open(
-      Engine engine, LockSpec spec, List<Hold> holds, Caller caller, List<Tenure> reentered) {
-    Handle handle = new Handle(engine, spec, holds, caller, reentered);
-    handle.settlement.watch(handle.maxHoldEnd);
-    return handle;
+    this.names = names;
+    this.owner = owner;
+    this.sequence = handles.nextSequence();
+    this.maxHoldEnd = Nanos.plus(handles.loop().now(), spec.maxHoldNanos());
+    this.closer = new HandleCloser(handles, this, this.holds, events);
   }
 
   @Override
@@ -101,7 +97,7 @@ final class Handle implements LockHandle {
 
   @Override
   public CompletionStage<LossReason> whenLost() {
-    return settlement.whenLost();
+    return closer.whenLost();
   }
 
   @Override
@@ -117,7 +113,7 @@ final class Handle implements LockHandle {
                 }
                 result.complete(null);
               },
-              engine.callbacks);
+              handles.callbacks());
     } catch (IllegalMonitorStateException e) {
       result.completeExceptionally(e);
     }
@@ -127,7 +123,7 @@ final class Handle implements LockHandle {
   @Override
   public void close() {
     if (release()) {
-      Optional<LossReason> loss = settled().join();
+      Optional<LossReason> loss = Blocking.join(settled());
       if (loss.isPresent()) {
         throw lostError(loss.get());
       }
@@ -142,8 +138,13 @@ final class Handle implements LockHandle {
   /** Releases a handle that its caller never saw, and waits briefly for the store to hear. */
   void discard() {
     end.compareAndSet(null, RELEASED);
-    engine.loop.execute(settlement::settle);
+    handles.loop().execute(closer::settle);
     Uninterruptibly.await(settled(), Deadline.LAST_LOOK_NANOS);
+  }
+
+  /** Starts to watch for the handle's end. Called on the loop. */
+  void watch() {
+    closer.watch(maxHoldEnd);
   }
 
   LockMode mode() {
@@ -158,12 +159,12 @@ final class Handle implements LockHandle {
     return thread.equals(owner);
   }
 
-  Stream<Tenure> tenuresOf(String name) {
-    return settlement.tenuresOf(name);
+  Stream<HoldEvents> eventsOf(String name) {
+    return closer.eventsOf(name);
   }
 
   CompletableFuture<Optional<LossReason>> settled() {
-    return settlement.settled();
+    return closer.settled();
   }
 
   Hold hold(String name) {
@@ -186,7 +187,7 @@ final class Handle implements LockHandle {
   /** Ends this handle's holds, for their other handles too. Called on the loop. */
   void lose(LossReason reason) {
     end.compareAndSet(null, new End(reason));
-    settlement.settle();
+    closer.settle();
   }
 
   /** Returns true to the call that released. */
@@ -202,19 +203,21 @@ final class Handle implements LockHandle {
       return false;
     }
     if (owner != null) {
-      engine.threadHandles.remove(this);
+      handles.byThread().remove(this);
     }
     if (isHeld()) {
       end.compareAndSet(null, RELEASED);
     }
-    engine.loop.execute(settlement::settle);
+    handles.loop().execute(closer::settle);
     return true;
   }
 
   private @Nullable End end() {
     if (end.get() == null) {
       LossReason loss =
-          maxHoldEnd != Nanos.NEVER && engine.loop.now() >= maxHoldEnd ? LossReason.MAX_HOLD : null;
+          maxHoldEnd != Nanos.NEVER && handles.loop().now() >= maxHoldEnd
+              ? LossReason.MAX_HOLD
+              : null;
       for (int i = 0; loss == null && i < holds.size(); i++) {
         loss = holds.get(i).lossReason();
       }

@@ -1,43 +1,38 @@
 package dev.latchkey.internal.engine;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.latchkey.LockMode;
 import dev.latchkey.LossReason;
+import dev.latchkey.internal.client.Descriptions;
+import dev.latchkey.internal.request.Grant;
 import dev.latchkey.spi.Release;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One caller's turn with a lease. It has one token, and lasts until its last re-entry has left. */
-final class Hold {
-  /** The result of a release that needed no store call. */
-  static final CompletableFuture<Release> NOTHING_TO_TELL = completedFuture(Release.RELEASED);
-
-  private final Engine engine;
-  private final Line line;
-  private final Lease lease;
+/** One caller's turn with a grant. It has one token, and lasts until its last re-entry has left. */
+final class Hold implements Grant.Holder {
+  private final LocalQueue queue;
+  private final Grant grant;
   private final Caller caller;
   private final long token;
   private final long sinceMillis = System.currentTimeMillis();
-  private final List<Settlement> handles = new ArrayList<>(1);
+  private final List<HandleCloser> closers = new ArrayList<>(1);
   private int entries;
   private int exclusiveEntries;
   private @Nullable CompletableFuture<Release> vacated;
-  private volatile @Nullable LossReason loss;
 
-  Hold(Engine engine, Line line, Lease lease, Caller caller) {
-    this.engine = engine;
-    this.line = line;
-    this.lease = lease;
+  Hold(LocalQueue queue, Grant grant, Caller caller) {
+
+    this.queue = queue;
+    this.grant = grant;
     this.caller = caller;
-    this.token = lease.takeToken();
+    this.token = grant.passTo(this);
   }
 
   /** For any thread. */
   String name() {
-    return line.name();
+    return queue.name();
   }
 
   /** For any thread. */
@@ -47,15 +42,11 @@ final class Hold {
 
   /** Returns null while the hold is valid. For any thread. */
   @Nullable LossReason lossReason() {
-    // The lease is read first: losing a hold also ends its lease, which would give the wrong
-    // reason.
-    LossReason ofLease = lease.lossReason();
-    LossReason own = loss;
-    return own != null ? own : ofLease;
+    return grant.lossReason();
   }
 
-  String description() {
-    return engine.descriptions.of(caller.threadName(), sinceMillis, token);
+  String describeWith(Descriptions descriptions) {
+    return descriptions.of(caller.threadName(), sinceMillis, token);
   }
 
   void enter(LockMode mode) {
@@ -66,30 +57,33 @@ final class Hold {
   /** Undoes one {@link #enter}. The result ends once the store has heard whatever it must. */
   CompletableFuture<Release> leave(LockMode mode) {
     if (vacated != null) {
-      return loss == LossReason.REMOVED ? vacated.thenApply(any -> Release.NOT_FOUND) : vacated;
+      return lossReason() == LossReason.REMOVED
+          ? vacated.thenApply(any -> Release.NOT_FOUND)
+          : vacated;
     }
     entries--;
     if (entries == 0) {
-      vacated = line.vacate(lease);
+      vacated = queue.vacate(grant);
       return vacated;
     }
     if (mode == LockMode.EXCLUSIVE && --exclusiveEntries == 0) {
-      return lease.amendments().downgrade();
+      return grant.downgrade();
     }
-    return NOTHING_TO_TELL;
+    return Grant.NOTHING_TO_TELL;
   }
 
-  void attach(Settlement handle) {
-    handles.add(handle);
+  void attach(HandleCloser closer) {
+    closers.add(closer);
   }
 
-  void detach(Settlement handle) {
-    handles.remove(handles.lastIndexOf(handle));
+  void detach(HandleCloser closer) {
+    closers.remove(closers.lastIndexOf(closer));
   }
 
-  /** Ends the hold if its lease is over or its thread has died. */
-  void checkAlive() {
-    LossReason reason = lease.lossReason();
+  /** Ends the hold if its grant is over or its thread has died. */
+  @Override
+  public void checkAlive() {
+    LossReason reason = grant.lossReason();
     Thread owner = caller.owner();
     if (reason != null) {
       lose(reason);
@@ -101,15 +95,16 @@ final class Hold {
   /** Ends the hold for all its handles, and frees the name. */
   void lose(LossReason reason) {
     if (vacated == null) {
-      loss = reason;
-      vacated = line.vacate(lease);
-      List.copyOf(handles).forEach(Settlement::settle);
+      grant.lose(reason);
+      vacated = queue.vacate(grant);
+      List.copyOf(closers).forEach(HandleCloser::settle);
     }
   }
 
-  void renewalFailed(Throwable cause) {
-    if (!handles.isEmpty() && lossReason() == null) {
-      handles.get(0).tenuresOf(name()).findFirst().ifPresent(held -> held.renewalFailed(cause));
+  @Override
+  public void renewalFailed(Throwable cause) {
+    if (!closers.isEmpty() && lossReason() == null) {
+      closers.get(0).eventsOf(name()).findFirst().ifPresent(held -> held.renewalFailed(cause));
     }
   }
 }

@@ -3,11 +3,14 @@ package dev.latchkey.internal.engine;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.LossReason;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.events.Callbacks;
+import dev.latchkey.internal.request.Requests;
+import dev.latchkey.internal.time.Loop;
 import dev.latchkey.internal.time.Nanos;
 import dev.latchkey.internal.time.Uninterruptibly;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -19,44 +22,41 @@ final class Shutdown {
 
   private Shutdown() {}
 
-  static void run(Engine engine, Collection<Campaign> campaigns) {
+  static void run(Acquisitions acquisitions, Callbacks callbacks, Collection<Campaign> campaigns) {
+    Context context = acquisitions.store().context();
+    Loop loop = context.loop();
+    Handles handles = acquisitions.handles();
+    Requests requests = acquisitions.queues().requests();
     Thread closer = Thread.currentThread();
-    engine.loop.execute(() -> List.copyOf(engine.acquisitions).forEach(Acquisition::abort));
+    loop.execute(acquisitions::abortAll);
     campaigns.forEach(Campaign::stop);
 
     // The closing thread cannot release its own holds while it waits here.
     awaitAll(
-        engine,
+        loop,
         () ->
-            engine.handles.stream()
-                .filter(handle -> !handle.belongsTo(closer))
-                .map(Handle::settled),
-        engine.settings.closeGrace());
+            handles.all().stream().filter(handle -> !handle.belongsTo(closer)).map(Handle::settled),
+        context.settings().closeGrace());
 
-    engine.loop.execute(
-        () -> List.copyOf(engine.handles).forEach(handle -> handle.lose(LossReason.CLIENT_CLOSED)));
-    awaitAll(
-        engine,
-        () -> engine.withdrawals.all().stream().map(Withdrawal::lastAttempt),
-        engine.settings.storeTimeout());
-    engine.loop.execute(() -> engine.withdrawals.all().forEach(Withdrawal::finish));
+    loop.execute(() -> handles.all().forEach(handle -> handle.lose(LossReason.CLIENT_CLOSED)));
+    awaitAll(loop, requests::attemptReleases, context.storeTimeout());
+    loop.execute(requests::abandonReleases);
 
     try {
-      engine.store.close();
+      acquisitions.store().close();
     } finally {
       long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
       campaigns.forEach(campaign -> campaign.awaitEnd(giveUpAt - System.nanoTime()));
-      engine.loop.call(() -> true);
-      engine.callbacks.shutDown(PATIENCE_NANOS);
-      engine.loop.stop();
+      loop.call(() -> true);
+      callbacks.shutDown(PATIENCE_NANOS);
+      loop.stop();
     }
   }
 
   private static void awaitAll(
-      Engine engine, Supplier<Stream<CompletableFuture<?>>> onLoop, Duration limit) {
+      Loop loop, Supplier<Stream<CompletableFuture<?>>> onLoop, Duration limit) {
     CompletableFuture<?> all =
-        engine.loop.call(
-            () -> CompletableFuture.allOf(onLoop.get().toArray(CompletableFuture<?>[]::new)));
+        loop.call(() -> CompletableFuture.allOf(onLoop.get().toArray(CompletableFuture<?>[]::new)));
     Uninterruptibly.await(all, Nanos.of(limit));
   }
 }

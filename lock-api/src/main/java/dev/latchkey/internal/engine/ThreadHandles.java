@@ -3,6 +3,7 @@ package dev.latchkey.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LockMode;
+import dev.latchkey.internal.client.LockSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,14 +2,17 @@ package dev.latchkey.internal.time;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.StoreContext.Scheduled;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs short tasks one at a time and in order, so that the state they share needs no lock.
@@ -30,7 +33,7 @@ public final class Loop implements Executor {
   private static final int TASKS_PER_TURN = 64;
 
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean running = new AtomicBoolean();
+  private final AtomicReference<@Nullable Thread> runner = new AtomicReference<>();
   private final Timers timers = new Timers(this::wake);
   private final TimeSource time;
   private final Thread thread;
@@ -66,9 +69,15 @@ public final class Loop implements Executor {
     }
   }
 
+  /** Fails, where assertions are on, unless the caller is a task of this loop. */
+  public void assertCurrent() {
+    assert isCurrent() : "This state belongs to the loop, not to " + Thread.currentThread();
+  }
+
   /** Runs a task on the loop and waits for its result. Not for use on the loop. */
   public <T> T call(Supplier<T> task) {
-    return CompletableFuture.supplyAsync(task, this).join();
+    assert !isCurrent() : "The loop would wait for itself";
+    return Blocking.join(CompletableFuture.supplyAsync(task, this));
   }
 
   /** Runs a task at a time, or never for {@link Nanos#NEVER}. */
@@ -124,13 +133,17 @@ public final class Loop implements Executor {
   }
 
   boolean isIdle() {
-    return tasks.isEmpty() && !running.get();
+    return tasks.isEmpty() && runner.get() == null;
   }
 
   /** Waits until the timers that are due, and the tasks submitted so far, have run. */
   void catchUp() {
     timers.moveDue(now(), tasks);
     call(() -> true);
+  }
+
+  private boolean isCurrent() {
+    return Thread.currentThread().equals(runner.get());
   }
 
   private void serve() {
@@ -150,7 +163,7 @@ public final class Loop implements Executor {
   private void takeTurn() {
     int allowance = TASKS_PER_TURN;
     // Looks again after giving up the loop, for a task whose submitter found it still taken.
-    while (!tasks.isEmpty() && running.compareAndSet(false, true)) {
+    while (!tasks.isEmpty() && runner.compareAndSet(null, Thread.currentThread())) {
       // A driver that sees the guest's interrupt may refuse the call, which could be a release.
       boolean interrupted = Thread.interrupted();
       try {
@@ -158,7 +171,7 @@ public final class Loop implements Executor {
           allowance--;
         }
       } finally {
-        running.set(false);
+        runner.set(null);
         if (interrupted) {
           Thread.currentThread().interrupt();
         }

@@ -11,12 +11,19 @@ public final class Uninterruptibly {
 
   /** Waits for a future to end in any way, and returns whether it did. */
   public static boolean await(CompletableFuture<?> future, long nanos) {
-    if (future.isDone()) {
-      return true;
-    }
+    return future.isDone() || await(forEnd(future, nanos == Nanos.NEVER), nanos);
+  }
+
+  /** Returns a wait for a future to end, in which the thread only parks. */
+  public static TimedWait forEnd(CompletableFuture<?> future, boolean endless) {
     CountDownLatch ended = new CountDownLatch(1);
     future.whenComplete((result, failure) -> ended.countDown());
-    return await(left -> ended.await(left, NANOSECONDS), nanos);
+    return nanos -> {
+      if (endless) {
+        ended.await();
+      }
+      return endless || ended.await(nanos, NANOSECONDS);
+    };
   }
 
   /** Repeats a timed wait with the time that is left until it returns, and gives its result. */

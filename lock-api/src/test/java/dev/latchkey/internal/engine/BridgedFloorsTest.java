@@ -5,6 +5,8 @@ import static dev.latchkey.internal.engine.Rig.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.internal.bridge.BridgeStore;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.time.Loop;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -23,7 +25,7 @@ class BridgedFloorsTest {
     var newer = new ScriptedStore();
     older.highestToken = ofOlder;
     newer.highestToken = ofNewer;
-    var settings = new Settings("test", LEASE, TIMEOUT, TIMEOUT, "", List.of(), null);
+    var settings = new Settings("test", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null);
     BridgeStore.open(new Context(settings, loop), older, newer).close();
     assertThat(newer.floor).isEqualTo(ofOlder);
     assertThat(older.floor).isEqualTo(ofNewer);

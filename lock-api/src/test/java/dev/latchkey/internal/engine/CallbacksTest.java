@@ -4,6 +4,7 @@ import static dev.latchkey.internal.engine.Rig.result;
 import static java.time.Duration.ofMillis;
 import static org.awaitility.Awaitility.await;
 
+import dev.latchkey.internal.events.Callbacks;
 import dev.latchkey.internal.time.AdjustableTime;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.spi.Renewal;

@@ -8,6 +8,7 @@ import static dev.latchkey.internal.engine.Rig.result;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockLostException;
@@ -169,6 +170,34 @@ class HoldingTest {
     assertThat(result(reading)).isTrue();
     rig.advance(ofMillis(10));
     rig.expect("amend SHARED");
+  }
+
+  @Test
+  void aDowngradeBehindASilentAmendmentReturnsWithinOneStoreTimeout() {
+    var sides = rig.client.readWriteLock("a");
+    var go = new CompletableFuture<Void>();
+    var unlocking = new CompletableFuture<Thread>();
+    var downgraded =
+        rig.inThread(
+            () -> {
+              sides.writeLock().lock();
+              sides.readLock().lock();
+              go.join();
+              unlocking.complete(Thread.currentThread());
+              sides.writeLock().unlock();
+              return true;
+            });
+    var call = rig.awaitCall("acquire");
+    rig.answer(call, rig.queued());
+    call.request().wake();
+    rig.answer(rig.expect("acquire"), rig.grant(1, 1));
+    rig.advance(ofSeconds(1));
+    rig.expect("amend EXCLUSIVE");
+    go.complete(null);
+    await().until(() -> result(unlocking).getState().name().endsWith("WAITING"));
+
+    rig.advance(Rig.TIMEOUT);
+    assertThat(result(downgraded)).isTrue();
   }
 
   @Test

@@ -8,6 +8,9 @@ import static org.awaitility.Awaitility.await;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockListener;
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.engine.ScriptedStore.Call;
 import dev.latchkey.internal.time.AdjustableTime;
 import dev.latchkey.internal.time.Loop;
@@ -42,8 +45,10 @@ final class Rig implements AutoCloseable {
   }
 
   Rig(Duration closeGrace, LockListener... listeners) {
-    var settings = new Settings("test", LEASE, TIMEOUT, closeGrace, "", List.of(listeners), null);
-    client = new EngineClient(new Context(settings, loop), store, "the scripted store");
+    var settings =
+        new Settings("test", LEASE, TIMEOUT, closeGrace, 50_000, "", List.of(listeners), null);
+    client =
+        new EngineClient(new OpenStore(new Context(settings, loop), store, "the scripted store"));
   }
 
   /** Occupies the loop until the result is completed, so that tasks line up in a known order. */

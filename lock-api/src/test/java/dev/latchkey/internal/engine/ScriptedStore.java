@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.UnaryOperator;
 
 /** A store that answers nothing by itself, so that a test decides each answer and its order. */
 final class ScriptedStore implements LockStore {
@@ -31,6 +32,7 @@ final class ScriptedStore implements LockStore {
   volatile boolean answersInspect = true;
   volatile long highestToken;
   volatile long floor;
+  volatile UnaryOperator<String> shards = name -> "";
 
   @SuppressWarnings("unchecked")
   private <T> CompletionStage<T> record(String method, Request request, Object argument) {
@@ -105,6 +107,11 @@ final class ScriptedStore implements LockStore {
   public CompletionStage<Void> raiseTokenFloor(long floor) {
     this.floor = Math.max(this.floor, floor);
     return completedFuture(null);
+  }
+
+  @Override
+  public String shardOf(String name) {
+    return shards.apply(name);
   }
 
   @Override

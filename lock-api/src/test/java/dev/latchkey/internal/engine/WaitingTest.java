@@ -195,7 +195,8 @@ class WaitingTest {
     var claimed = rig.inThread(() -> rig.client.tryClaim("job", LONG));
     var first = rig.awaitCall("claim");
     rig.fail(first, OUTAGE);
-    var second = rig.awaitCall("claim");
+    rig.advance(ofMillis(10));
+    var second = rig.expect("claim");
     assertThat(second.argument()).isEqualTo(first.argument());
     rig.answer(second, true);
     assertThat(result(claimed)).isTrue();

@@ -1,0 +1,86 @@
+package dev.latchkey.internal.admin;
+
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.internal.time.Backoff;
+import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.Names;
+import dev.latchkey.spi.Printable;
+import dev.latchkey.spi.StoreRefusedException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One call for a claim. Failures are retried under one id, so that a lost reply does not lose it.
+ */
+public final class Claim {
+  private static final Duration LONGEST = Duration.ofDays(366);
+
+  private final OpenStore store;
+  private final Context context;
+  private final String name;
+  private final Duration keep;
+  private final String id;
+  private final long giveUpAt;
+  private final Backoff backoff;
+  private final CompletableFuture<Boolean> won = new CompletableFuture<>();
+
+  /** Checks the arguments, on the caller's thread. */
+  public Claim(OpenStore store, String name, Duration keep) {
+    Names.check(name);
+    if (keep.compareTo(Duration.ofMillis(1)) < 0 || keep.compareTo(LONGEST) > 0) {
+      throw new IllegalArgumentException("A claim lasts from 1ms to 366 days, not " + keep);
+    }
+    this.store = store;
+    this.context = store.context();
+    this.name = name;
+    this.keep = keep;
+    this.id = context.nextId();
+    this.giveUpAt = context.nanoTime() + context.storeTimeout().toNanos();
+    this.backoff = new Backoff(context.random());
+  }
+
+  /** Makes the call, and returns whether it won. Blocks for the store timeout at most. */
+  public boolean await() {
+    try {
+      return new BlockingCalls(store).await("claim " + Printable.quote(name), start());
+    } finally {
+      // No attempt may begin after the caller has been told that the outcome is unknown.
+      won.cancel(false);
+    }
+  }
+
+  /** Starts the call, from any thread. The result ends on the loop. */
+  public CompletableFuture<Boolean> start() {
+    store.ensureOpen();
+    context.loop().execute(this::attempt);
+    return won;
+  }
+
+  private void attempt() {
+    if (won.isDone()) {
+      return;
+    }
+    context
+        .ask(() -> store.store().claim(name, id, keep))
+        .whenComplete(
+            (answer, failure) -> {
+              if (failure == null) {
+                won.complete(answer);
+              } else {
+                retryAfter(failure);
+              }
+            });
+  }
+
+  private void retryAfter(Throwable failure) {
+    long retryAt = context.nanoTime() + backoff.nextNanos();
+    if (retryAt >= giveUpAt
+        || store.isClosing()
+        || Failures.find(failure, StoreRefusedException.class).isPresent()) {
+      won.completeExceptionally(failure);
+    } else {
+      context.loop().at(retryAt, this::attempt);
+    }
+  }
+}

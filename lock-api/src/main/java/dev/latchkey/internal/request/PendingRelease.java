@@ -1,0 +1,107 @@
+package dev.latchkey.internal.request;
+
+import dev.latchkey.internal.time.Backoff;
+import dev.latchkey.internal.time.Loop;
+import dev.latchkey.spi.Release;
+import dev.latchkey.spi.StoreContext.Scheduled;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a request out of the store, trying for as long as it could still be there. */
+final class PendingRelease {
+  private final Requests requests;
+  private final StoreRequest request;
+  private final long giveUpAt;
+  private final CompletableFuture<Release> heard = new CompletableFuture<>();
+  private CompletableFuture<Release> attemptEnded = heard;
+  private @Nullable StoreCall<Release> call;
+  private @Nullable Backoff backoff;
+  private Scheduled nextAttempt = Loop.NO_TIMER;
+  private Scheduled expiry = Loop.NO_TIMER;
+  private boolean isFinished;
+
+  PendingRelease(Requests requests, StoreRequest request) {
+    this.requests = requests;
+    this.request = request;
+    this.giveUpAt = loop().now() + requests.context().lease().toNanos();
+    request.onHint(() -> {});
+    requests.add(this);
+  }
+
+  /**
+   * Ends with the first attempt, and never fails. Only that attempt can prove that a grant was
+   * gone: a later one may find the work of an earlier one whose reply was lost.
+   */
+  CompletableFuture<Release> heard() {
+    return heard;
+  }
+
+  /** Makes the first attempt. It is made however long it waits, since it ends all keep-alives. */
+  void attempt() {
+    if (submit(null).isWaiting()) {
+      // The caller of close() does not wait out a backlog.
+      requests.context().completeOnTimeout(heard, Release.RELEASED);
+    }
+  }
+
+  /** Returns the end of the first attempt or, if that has failed, of one more that is made now. */
+  CompletableFuture<Release> lastAttempt() {
+    if (heard.isDone()) {
+      attemptEnded = new CompletableFuture<>();
+      if (call != null && call.isWaiting()) {
+        call.hurry();
+      } else {
+        submit(null);
+      }
+    }
+    return attemptEnded;
+  }
+
+  /** Stops trying. */
+  void finish() {
+    isFinished = true;
+    nextAttempt.cancel();
+    expiry.cancel();
+    if (call != null) {
+      call.cancel();
+    }
+    requests.remove(this);
+    ended(Release.RELEASED);
+  }
+
+  private StoreCall<Release> submit(@Nullable StoreCall<Release> failed) {
+    nextAttempt.cancel();
+    call =
+        new StoreCall<>(() -> request.ticket().release(), this::answered, cause -> failed())
+            .repeating(failed);
+    request.scheduler().release(call);
+    return call;
+  }
+
+  private void answered(Release answer) {
+    ended(answer);
+    finish();
+  }
+
+  private void failed() {
+    ended(Release.RELEASED);
+    if (isFinished) {
+      return;
+    }
+    if (backoff == null) {
+      backoff = new Backoff(requests.context().random());
+      expiry = loop().at(giveUpAt, this::finish);
+    }
+    nextAttempt.cancel();
+    nextAttempt = loop().within(backoff.nextNanos(), () -> submit(call));
+  }
+
+  private void ended(Release answer) {
+    heard.complete(answer);
+    attemptEnded.complete(answer);
+  }
+
+  private Loop loop() {
+    return requests.context().loop();
+  }
+}
