@@ -1,5 +1,5 @@
 /** The lock API, the SPI for stores, and the one engine behind both. */
-@SuppressWarnings("module") // The targets of the qualified export are built later.
+@SuppressWarnings("module") // The targets of the qualified exports are built later.
 module dev.latchkey {
   requires transitive org.jspecify;
 
@@ -7,6 +7,14 @@ module dev.latchkey {
   exports dev.latchkey.spi;
   exports dev.latchkey.spi.record;
   exports dev.latchkey.testing;
+  exports dev.latchkey.internal.session to
+      dev.latchkey.etcd,
+      dev.latchkey.zookeeper;
+  exports dev.latchkey.internal.support to
+      dev.latchkey.etcd,
+      dev.latchkey.jdbc,
+      dev.latchkey.redis,
+      dev.latchkey.zookeeper;
   exports dev.latchkey.internal.queue to
       dev.latchkey.etcd,
       dev.latchkey.zookeeper;
