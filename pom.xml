@@ -39,6 +39,7 @@
     <module>lock-spring/boot3-tests</module>
     <module>lock-spring/boot4-tests</module>
     <module>examples/inventory</module>
+    <module>examples/provider</module>
     <module>lock-bench</module>
   </modules>
 
