@@ -32,6 +32,8 @@ final class ClockBounds {
 
   private long trustFrom;
   private boolean sampled;
+
+  /** Whether at least two samples agree, and none has disagreed of late. */
   private boolean trusted;
 
   ClockBounds(long tickNanos, long marginNanos, long distrustNanos) {
@@ -45,13 +47,11 @@ final class ClockBounds {
     return sampled;
   }
 
-  /** Returns whether at least two samples agree, and none has disagreed of late. */
-  boolean isTrusted() {
-    return trusted;
-  }
-
-  /** Adds a time that the store read between two times of the client, the second being now. */
-  void add(long storeMillis, long sentAt, long now) {
+  /**
+   * Adds a time that the store read between two times of the client, the second being now. Returns
+   * whether it is the first contradiction for a while.
+   */
+  boolean add(long storeMillis, long sentAt, long now) {
     long sampleLower = MILLISECONDS.toNanos(storeMillis);
     long sampleUpper = sampleLower + tickNanos + marginNanos + atMost(now - sentAt);
     lower += atLeast(now - boundedAt);
@@ -62,8 +62,9 @@ final class ClockBounds {
       lower = Math.max(lower, sampleLower);
       upper = Math.min(upper, sampleUpper);
       trusted = now >= trustFrom;
-      return;
+      return false;
     }
+    boolean firstContradiction = sampled && now >= trustFrom;
     if (sampled) {
       disputedUpper = trusted ? upper : Math.max(disputedUpper, upper);
       trustFrom = now + distrustNanos;
@@ -72,6 +73,7 @@ final class ClockBounds {
     upper = sampleUpper;
     sampled = true;
     trusted = false;
+    return firstContradiction;
   }
 
   StoreTime at(long now) {

@@ -2,7 +2,6 @@ package dev.latchkey.internal.record;
 
 import dev.latchkey.spi.StoreContext;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A lock or a claim that this client is using: its updater, and the tickets that it must wake. */
@@ -83,9 +82,9 @@ final class OpenRecord {
       first &= entry.isHolder();
     }
     if (found < tickets.size()) {
-      for (RecordTicket ticket : List.copyOf(tickets.values())) {
-        ticket.wakeIfMissingFrom(record);
-      }
+      Map<String, RecordTicket> missing = new LinkedHashMap<>(tickets);
+      record.entries().forEach(entry -> missing.remove(entry.id()));
+      missing.values().stream().filter(RecordTicket::hasJoined).forEach(RecordTicket::wake);
     }
   }
 }

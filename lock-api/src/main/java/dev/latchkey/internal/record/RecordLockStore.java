@@ -66,15 +66,21 @@ public final class RecordLockStore implements LockStore {
   /** Returns the locks once the store has answered, or closes it and throws. Not for the loop. */
   public static LockStore open(RecordStore store, StoreContext context, String address) {
     try {
-      // Not bounded by the store timeout, which is too short for a cold JVM to load a driver.
-      Blocking.get(
-          CompletableFuture.allOf(
-              store.read(new Keys(context.namespace()).counter(0)).toCompletableFuture(),
-              store.time().toCompletableFuture()),
-          context.connectTimeout());
+      probe(store, context, address);
       return start(store, context);
-    } catch (InterruptedException | ExecutionException | TimeoutException | RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       store.close();
+      throw e;
+    }
+  }
+
+  // Not bounded by the store timeout, which is too short for a cold JVM to load a driver.
+  private static void probe(RecordStore store, StoreContext context, String address) {
+    try {
+      Blocking.get(
+          store.read(new Keys(context.namespace()).counter(0)).thenCombine(store.time(), List::of),
+          context.connectTimeout());
+    } catch (InterruptedException | ExecutionException | TimeoutException e) {
       if (e instanceof InterruptedException) {
         Thread.currentThread().interrupt();
       }

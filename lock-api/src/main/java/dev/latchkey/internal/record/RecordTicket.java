@@ -134,6 +134,10 @@ final class RecordTicket implements Ticket {
         .thenApply(found -> found || repeated ? Release.RELEASED : Release.NOT_FOUND);
   }
 
+  boolean hasJoined() {
+    return stamp != null;
+  }
+
   boolean isWaiting() {
     return token == 0;
   }
@@ -146,12 +150,6 @@ final class RecordTicket implements Ticket {
   void wake() {
     if (acquiresInFlight == 0) {
       request.wake();
-    }
-  }
-
-  void wakeIfMissingFrom(LockRecord record) {
-    if (stamp != null && record.find(request.id()) == null) {
-      wake();
     }
   }
 

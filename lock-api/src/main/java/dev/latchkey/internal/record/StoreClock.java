@@ -21,7 +21,7 @@ final class StoreClock {
   private final StoreContext context;
   private final StoreCalls calls;
   private final ClockBounds bounds;
-  private final SharedCall<Boolean> sampling;
+  private final SharedCall<Void> sampling;
 
   StoreClock(StoreContext context, StoreCalls calls, RecordTraits traits) {
     this.context = context;
@@ -32,11 +32,11 @@ final class StoreClock {
             traits.clockTick().toNanos(),
             traits.clockMargin().toNanos(),
             context.lease().toNanos());
-    this.sampling = new SharedCall<>(context, MAX_AGE_NANOS, this::sampleUntilComparable);
+    this.sampling = new SharedCall<>(context, MAX_AGE_NANOS, this::sampleTwiceAtFirst);
   }
 
   /** Ends once there is a recent sample. No deadline may be set before this has first ended. */
-  CompletableFuture<Boolean> refresh() {
+  CompletableFuture<Void> refresh() {
     return sampling.get();
   }
 
@@ -45,19 +45,17 @@ final class StoreClock {
   }
 
   // One sample alone is not trusted, yet a new process that tries once must see what has expired.
-  private CompletionStage<Boolean> sampleUntilComparable() {
-    return bounds.isSampled() ? sample() : sample().thenCombine(sample(), Boolean::logicalOr);
+  private CompletionStage<Void> sampleTwiceAtFirst() {
+    return bounds.isSampled() ? sample() : sample().runAfterBoth(sample(), () -> {});
   }
 
-  private CompletionStage<Boolean> sample() {
+  private CompletionStage<Void> sample() {
     long sentAt = context.nanoTime();
     return calls
         .send(RecordStore::time)
-        .thenApply(
+        .thenAccept(
             time -> {
-              boolean wasTrusted = bounds.isTrusted();
-              bounds.add(time.toEpochMilli(), sentAt, context.nanoTime());
-              if (wasTrusted && !bounds.isTrusted()) {
+              if (bounds.add(time.toEpochMilli(), sentAt, context.nanoTime())) {
                 LOG.log(
                     System.Logger.Level.WARNING,
                     "The lock store gave the time "
@@ -65,7 +63,6 @@ final class StoreClock {
                         + ", which contradicts its earlier answers. This client takes over no"
                         + " expired lock or claim until they have agreed for a lease.");
               }
-              return bounds.isTrusted();
             });
   }
 }

@@ -4,7 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreRefusedException;
 import dev.latchkey.spi.record.RecordPage;
 import dev.latchkey.spi.record.StoredRecord;
 import java.time.Duration;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * come back into use since it was listed stays.
  */
 final class Sweeper {
+  private static final System.Logger LOG = System.getLogger("dev.latchkey");
   private static final long SHORTEST_PERIOD_NANOS = SECONDS.toNanos(1);
   private static final long LONGEST_PERIOD_NANOS = MINUTES.toNanos(1);
 
@@ -33,6 +36,7 @@ final class Sweeper {
   private final StoreClock clock;
   private final Keys keys;
   private final long periodNanos;
+  private boolean warned;
 
   Sweeper(StoreContext context, StoreCalls calls, StoreClock clock, Keys keys) {
     this.context = context;
@@ -71,10 +75,21 @@ final class Sweeper {
         .whenComplete(
             (done, failure) -> {
               if (failure != null) {
+                warnOnce(failure);
                 // From the start, since the cursor may be what the store refused.
                 sweepAfter(periodNanos, null);
               }
             });
+  }
+
+  // An outage passes, but without the right to list or delete, the garbage would grow unseen.
+  private void warnOnce(Throwable failure) {
+    if (!warned && Failures.find(failure, StoreRefusedException.class).isPresent()) {
+      warned = true;
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Expired locks and claims cannot be deleted: " + Failures.describe(failure));
+    }
   }
 
   private CompletionStage<Void> sweepPage(RecordPage page) {
