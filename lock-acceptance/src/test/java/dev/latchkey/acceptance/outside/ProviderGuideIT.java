@@ -3,23 +3,32 @@ package dev.latchkey.acceptance.outside;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.acceptance.docs.CodeBlock;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The files of the guide to writing a provider, as a project of their own, pass the TCK. */
+/** The example provider, copied out of the build with the guide's POM, runs the TCK. */
 class ProviderGuideIT {
-  /** Each call of the SPI and each kind of fault. {@code -Dguide.rules=} runs the whole kit. */
-  private static final String RULES = "1.1,1.6,1.8a,2.1,3.2,3.4,4.2a,4.4b,5.1,6.2,7.1a,8";
+  /**
+   * A few checks, since the example's own module runs them all. {@code -Dguide.rules=} does too.
+   */
+  private static final String RULES = "1.1a,3.2a,8.1";
 
   @Test
-  void theGuidesProviderPassesTheTck(@TempDir Path folder) throws Exception {
+  void theExampleIsAProjectOfItsOwnWithTheGuidesPom(@TempDir Path folder) throws Exception {
     var project = new OutsideProject(folder);
+    Path example = CodeBlock.REPOSITORY.resolve("examples/provider");
+    try (Stream<Path> files = Files.walk(example.resolve("src"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        project.write(example.relativize(file).toString(), Files.readString(file));
+      }
+    }
     for (CodeBlock block :
         CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/writing-a-provider.md"))) {
-      if (block.language().endsWith(" file")) {
-        String path = block.heading().replace("`", "");
-        project.write(path, path.equals("pom.xml") ? withCache(block.code()) : block.code());
+      if (block.language().equals("xml file")) {
+        project.write("pom.xml", withCache(block.code()));
       }
     }
 
@@ -27,9 +36,7 @@ class ProviderGuideIT {
         project.maven(
             "test", "-Dtck.verbose", "-Dtck.rules=" + System.getProperty("guide.rules", RULES));
 
-    assertThat(output)
-        .contains("PASSED 1.1a", "PASSED 3.2c", "PASSED 4.2a", "PASSED 4.4b", "PASSED 5.1a")
-        .contains("WAIVED 3.2d");
+    assertThat(output).contains("PASSED 1.1a", "PASSED 3.2a", "PASSED 8.1a");
   }
 
   /** Adds the repositories that other outside projects download from. */
