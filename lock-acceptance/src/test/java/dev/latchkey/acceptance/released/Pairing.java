@@ -52,8 +52,7 @@ record Pairing(LockClient holder, LockClient other) {
                 check("readers share", this::readersShare),
                 check("a queue keeps its order", this::queueKeepsItsOrder),
                 check("a claim is won once", this::claimIsWonOnce),
-                check("tokens rise", this::tokensRise),
-                check("a hold is inspected and revoked", this::holdIsInspectedAndRevoked)));
+                check("tokens rise", this::tokensRise)));
     if (other.guarantees().contains(Guarantee.WAKES_WAITERS)) {
       checks.add(check("a release wakes a waiter", this::releaseWakesAWaiter));
     }
@@ -123,7 +122,8 @@ record Pairing(LockClient holder, LockClient other) {
     assertThat(tokens).isSorted().doesNotHaveDuplicates();
   }
 
-  private void holdIsInspectedAndRevoked(String name) {
+  /** Returns the notice of the loss, which comes with the holder's next renewal. */
+  CompletionStage<?> inspectAndRevoke(String name) {
     LockHandle held = take(holder.lock(name));
     List<Participant> seen = other.admin().inspect(name).holders();
     assertThat(seen)
@@ -139,8 +139,8 @@ record Pairing(LockClient holder, LockClient other) {
 
     try (LockHandle next = take(other.lock(name))) {
       assertThat(next.fencingToken()).isGreaterThan(held.fencingToken());
-      result(held.whenLost());
     }
+    return held.whenLost();
   }
 
   /**
@@ -178,7 +178,7 @@ record Pairing(LockClient holder, LockClient other) {
   }
 
   /** The name needs escaping in every store that escapes any. */
-  private static DynamicTest check(String title, Consumer<String> body) {
+  static DynamicTest check(String title, Consumer<String> body) {
     return dynamicTest(title, () -> body.accept("订单/{a b}%:" + UUID.randomUUID()));
   }
 
@@ -186,7 +186,7 @@ record Pairing(LockClient holder, LockClient other) {
     return result(lock.acquireAsync(PATIENCE));
   }
 
-  private static <T> T result(CompletionStage<T> stage) {
+  static <T> T result(CompletionStage<T> stage) {
     return stage.toCompletableFuture().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
   }
 }

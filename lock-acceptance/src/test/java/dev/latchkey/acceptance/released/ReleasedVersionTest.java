@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -130,9 +131,18 @@ class ReleasedVersionTest {
     LockClient first = closeLater(firstVersion.apply(url));
     LockHandle early = first.lock("early").acquireAsync(Pairing.PATIENCE).join();
     LockClient second = closeLater(secondVersion.apply(url));
+    var firstHolds = new Pairing(first, second);
+    var secondHolds = new Pairing(second, first);
     return Stream.of(
-        dynamicContainer(firstName + " holds", new Pairing(first, second).checks()),
-        dynamicContainer(secondName + " holds", new Pairing(second, first).checks()),
+        dynamicContainer(firstName + " holds", firstHolds.checks()),
+        dynamicContainer(secondName + " holds", secondHolds.checks()),
+        Pairing.check(
+            "each inspects and revokes the other's hold",
+            name ->
+                List.of(
+                        firstHolds.inspectAndRevoke(name + 1),
+                        secondHolds.inspectAndRevoke(name + 2))
+                    .forEach(Pairing::result)),
         dynamicTest(
             "a hold outlasts the arrival of " + secondName,
             () -> {
