@@ -32,6 +32,10 @@
     </dependency>
     <dependency>
       <groupId>dev.latchkey</groupId>
+      <artifactId>lock-tck</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
       <artifactId>lock-redis</artifactId>
       <scope>runtime</scope>
     </dependency>
@@ -48,6 +52,11 @@
     <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

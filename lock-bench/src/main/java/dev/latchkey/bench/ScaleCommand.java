@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
 /** {@code bench scale}. */
 @Command(
     name = "scale",
-    description = "Loads Latchkey with very many holds, waiters, threads and names.")
+    description =
+        "Loads Latchkey with very many holds, waiters, threads and names, and overloads it.")
 final class ScaleCommand extends StoreCommand<ScaleResult> {
   private static final int MIN_SIZE = 100;
   private static final int MAX_SIZE = 1_000_000;
@@ -30,8 +31,7 @@ final class ScaleCommand extends StoreCommand<ScaleResult> {
   @Option(
       names = "--size",
       paramLabel = "N",
-      description =
-          "Holds, waiters and virtual threads. There are ten times as many one-off names.")
+      description = "Holds, waiters and virtual threads. The other cases grow in proportion.")
   int size = 10_000;
 
   @Option(
@@ -42,6 +42,14 @@ final class ScaleCommand extends StoreCommand<ScaleResult> {
   Duration lease = Duration.ZERO;
 
   @Option(
+      names = "--slow-lease",
+      paramLabel = "DURATION",
+      defaultValue = "6s",
+      description =
+          "The lease on a slow link. The link's delay, its outage and the store timeout follow it.")
+  Duration slowLease = Duration.ZERO;
+
+  @Option(
       names = "--patience",
       paramLabel = "DURATION",
       defaultValue = "20s",
@@ -49,7 +57,7 @@ final class ScaleCommand extends StoreCommand<ScaleResult> {
   Duration patience = Duration.ZERO;
 
   ScaleCommand() {
-    super(ScaleResult.class);
+    super(ScaleResult.class, List.of(Store.values()));
   }
 
   @Override
@@ -57,12 +65,14 @@ final class ScaleCommand extends StoreCommand<ScaleResult> {
     require(
         size >= MIN_SIZE && size <= MAX_SIZE,
         "--size must be from " + MIN_SIZE + " to " + MAX_SIZE);
+    require(slowLease.toSeconds() > 0, "--slow-lease must be at least 1s");
     require(patience.toSeconds() > 0, "--patience must be at least 1s");
   }
 
   @Override
   ScaleResult measure(Store store, Deployment servers) throws Exception {
-    return ScaleRun.measure(store, servers, new ScaleRun.Plan(cases, size, lease, patience));
+    return ScaleRun.measure(
+        store, servers, new ScaleRun.Plan(cases, size, lease, slowLease, patience));
   }
 
   @Override

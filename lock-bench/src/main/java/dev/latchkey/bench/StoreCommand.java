@@ -40,7 +40,7 @@ abstract class StoreCommand<R> implements Callable<Integer> {
       splitSynopsisLabel = ",",
       paramLabel = "STORE",
       description = "The stores to measure.")
-  List<Store> stores = List.of(Store.values());
+  List<Store> stores;
 
   @Option(
       names = "--out",
@@ -53,6 +53,13 @@ abstract class StoreCommand<R> implements Callable<Integer> {
       paramLabel = "FILE",
       description = "Also puts the report between the markers of this Markdown page.")
   @Nullable Path page;
+
+  @Option(
+      names = "--section",
+      paramLabel = "NAME",
+      description =
+          "Names the page's markers and the kept results, in place of the command's name.")
+  @Nullable String section;
 
   @Option(
       names = "--jvm-option",
@@ -69,7 +76,8 @@ abstract class StoreCommand<R> implements Callable<Integer> {
 
   private final Class<R> resultType;
 
-  StoreCommand(Class<R> resultType) {
+  StoreCommand(Class<R> resultType, List<Store> stores) {
+    this.stores = stores;
     this.resultType = resultType;
   }
 
@@ -88,9 +96,10 @@ abstract class StoreCommand<R> implements Callable<Integer> {
   @Override
   public final Integer call() throws Exception {
     validate();
+    require(section().matches("[\\w-]+"), "--section takes letters, digits, _ and -");
     require(
-        page == null || Page.hasMarkers(page, spec.name()),
-        page + " is no page with the markers " + Page.markers(spec.name()));
+        page == null || Page.hasMarkers(page, section()),
+        page + " is no page with the markers " + Page.markers(section()));
     Files.createDirectories(out);
     if (ownStore != null) {
       return measureHere(ownStore) ? 0 : 1;
@@ -107,6 +116,10 @@ abstract class StoreCommand<R> implements Callable<Integer> {
     if (!condition) {
       throw new ParameterException(spec.commandLine(), complaint);
     }
+  }
+
+  private String section() {
+    return section == null ? spec.name() : section;
   }
 
   private boolean measureHere(Store store) throws Exception {
@@ -157,10 +170,10 @@ abstract class StoreCommand<R> implements Callable<Integer> {
     }
     String markdown = markdown(results);
     spec.commandLine().getOut().println(markdown);
-    Path report = Files.writeString(out.resolve(spec.name() + ".md"), markdown);
+    Path report = Files.writeString(out.resolve(section() + ".md"), markdown);
     attach(report, results);
     if (page != null) {
-      Page.replace(page, spec.name(), markdown);
+      Page.replace(page, section(), markdown);
       attach(page, results);
     }
   }
@@ -172,6 +185,6 @@ abstract class StoreCommand<R> implements Callable<Integer> {
   }
 
   private Path resultFile(Store store) {
-    return out.resolve(spec.name() + "-" + store + ".json");
+    return out.resolve(section() + "-" + store + ".json");
   }
 }

@@ -2,6 +2,7 @@ package dev.latchkey.bench.measure;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
 
@@ -18,6 +19,11 @@ public final class Figures {
     }
     BigDecimal digits = BigDecimal.valueOf(value).round(THREE_DIGITS).stripTrailingZeros();
     return String.format(Locale.ROOT, "%,." + Math.max(0, digits.scale()) + "f", digits);
+  }
+
+  /** Shows a duration as a number of seconds. */
+  public static String seconds(Duration duration) {
+    return rounded(duration.toMillis() / 1e3);
   }
 
   /** Shows a count in full. */

@@ -47,9 +47,7 @@ final class ManyHolds {
 
     String label = Figures.exact(size) + " holds: ";
     run.result.addViolations(
-        label
-            + "lost in %d leases of %s s"
-                .formatted(LEASES, Figures.rounded(lease.toMillis() / 1e3)),
+        label + "lost in %d leases of %s s".formatted(LEASES, Figures.seconds(lease)),
         holds.stream().filter(hold -> !hold.isHeld()).count());
     run.result.addViolations(
         label + "taken by a rival, of " + RIVAL_TRIES + " tried", takenBy(rival));

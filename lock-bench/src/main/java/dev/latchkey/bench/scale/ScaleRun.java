@@ -24,7 +24,11 @@ public final class ScaleRun {
     HOLDS,
     WAITERS,
     FAIR_WAITERS,
-    VIRTUAL_THREADS;
+    VIRTUAL_THREADS,
+    OUTAGE,
+    BURST,
+    SILENT_CONNECTION,
+    FROZEN_STORE;
 
     @Override
     public String toString() {
@@ -36,10 +40,12 @@ public final class ScaleRun {
    * What to run.
    *
    * @param size the number of holds, waiters and virtual threads, and a tenth of the names
-   * @param lease the lease of the holds; the other cases have the default
+   * @param lease the lease of the holds
+   * @param slowLease the lease of the cases that have a slow link
    * @param patience how long any one step may take before its case fails
    */
-  public record Plan(List<Case> cases, int size, Duration lease, Duration patience) {}
+  public record Plan(
+      List<Case> cases, int size, Duration lease, Duration slowLease, Duration patience) {}
 
   final Plan plan;
   final Deployment servers;
@@ -108,6 +114,10 @@ public final class ScaleRun {
       case WAITERS -> LocalWaiters.measure(this);
       case FAIR_WAITERS -> FairWaiters.measure(this);
       case VIRTUAL_THREADS -> VirtualThreads.measure(this);
+      case OUTAGE -> Outage.measure(this);
+      case BURST -> Burst.measure(this);
+      case SILENT_CONNECTION -> SilentConnection.measure(this);
+      case FROZEN_STORE -> FrozenStore.measure(this);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.latchkey.bench.speed;
 
 import dev.latchkey.bench.measure.Conditions;
+import dev.latchkey.bench.measure.DelayLine;
 import dev.latchkey.bench.measure.Figures;
 import dev.latchkey.bench.measure.Meters;
 import dev.latchkey.bench.stores.Contender;

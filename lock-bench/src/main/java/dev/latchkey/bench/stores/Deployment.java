@@ -2,7 +2,10 @@ package dev.latchkey.bench.stores;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.Locks;
+import dev.latchkey.bench.measure.DelayLine;
 import dev.latchkey.servers.TestServer;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -23,13 +26,28 @@ public abstract class Deployment implements AutoCloseable {
   }
 
   /** Returns the port of each node. */
-  public final List<Integer> ports() {
+  public List<Integer> ports() {
     return nodes.stream().map(TestServer::port).toList();
   }
 
   /** Returns the servers' version, and their number if there are several. */
   public final String description() {
-    return nodes.get(0).version() + (nodes.size() > 1 ? ", " + nodes.size() + " nodes" : "");
+    return nodes.get(0).version() + (ports().size() > 1 ? ", " + ports().size() + " nodes" : "");
+  }
+
+  /** Stops every node, with its connections open. */
+  public final void freeze() {
+    nodes.forEach(TestServer::freeze);
+  }
+
+  /** Resumes the nodes. */
+  public final void thaw() {
+    nodes.forEach(TestServer::thaw);
+  }
+
+  /** Opens a proxy in front of every node. Pass its ports to {@link #url}. */
+  public DelayLine line(Duration roundTrip) throws IOException {
+    return new DelayLine(ports(), roundTrip);
   }
 
   /** Returns Latchkey with its default settings, the peers and the floor. */
@@ -46,8 +64,10 @@ public abstract class Deployment implements AutoCloseable {
   /** Counts the keys, nodes or rows on the fullest node, without Latchkey's help. */
   public abstract long entryCount() throws Exception;
 
-  /** Returns the peers and the floor. */
-  abstract List<Contender> others();
+  /** Returns the peers and the floor, of a store whose speed is measured. */
+  List<Contender> others() {
+    return List.of();
+  }
 
   @Override
   public final void close() {

@@ -1,7 +1,5 @@
 package dev.latchkey.bench.stores;
 
-import static java.util.Objects.requireNonNull;
-
 import com.zaxxer.hikari.HikariDataSource;
 import dev.latchkey.servers.PostgresServer;
 import java.util.List;
@@ -42,14 +40,7 @@ final class PostgresDeployment extends Deployment {
 
   @Override
   public long entryCount() {
-    JdbcTemplate sql = sql();
-    return sql
-        .queryForList("SELECT relid::regclass::text FROM pg_stat_user_tables", String.class)
-        .stream()
-        .mapToLong(
-            table ->
-                requireNonNull(sql.queryForObject("SELECT count(*) FROM " + table, Long.class)))
-        .sum();
+    return Rows.count(server.url(), "SELECT relid::regclass::text FROM pg_stat_user_tables");
   }
 
   @Override

@@ -33,6 +33,10 @@ final class RedisDeployment extends Deployment {
 
   @Override
   public long entryCount() {
+    return mostKeys(nodes);
+  }
+
+  static long mostKeys(List<RedisServer> nodes) {
     return nodes.stream()
         .mapToLong(node -> (Long) requireNonNull(node.command("DBSIZE")))
         .max()

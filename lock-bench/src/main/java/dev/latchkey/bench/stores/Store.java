@@ -6,10 +6,13 @@ import java.util.function.Supplier;
 /** The stores that are measured. */
 public enum Store {
   REDIS("Redis", RedisDeployment::single),
+  SENTINEL("Sentinel", RedisGroupDeployment::sentinel),
+  CLUSTER("Cluster", RedisGroupDeployment::cluster),
   REDLOCK("Redlock", RedisDeployment::redlock),
   ZOOKEEPER("ZooKeeper", ZooKeeperDeployment::new),
   ETCD("etcd", EtcdDeployment::new),
-  POSTGRESQL("PostgreSQL", PostgresDeployment::new);
+  POSTGRESQL("PostgreSQL", PostgresDeployment::new),
+  MARIADB("MariaDB", MariaDbDeployment::new);
 
   private final String title;
 

@@ -1,6 +1,5 @@
-package dev.latchkey.bench.speed;
+package dev.latchkey.bench.measure;
 
-import dev.latchkey.bench.measure.Pause;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,23 +16,47 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 
 /**
  * A loopback proxy that stands for distance. Bytes leave half a round trip after they came, however
- * many are on their way, so it delays a pipeline without throttling it.
+ * many are on their way, so it delays a pipeline without throttling it. It can also fall silent.
  */
-final class DelayLine implements AutoCloseable {
+public final class DelayLine implements AutoCloseable {
   /** Bytes on their way. None at all means the end of the stream. */
   private record Parcel(long dueNanos, SocketChannel sink, ByteBuffer bytes) {}
 
+  /** One direction of one connection. */
+  private static final class Flow {
+    final SocketChannel source;
+    final SocketChannel sink;
+    final boolean isFromClient;
+    final AtomicLong bytesRead = new AtomicLong();
+
+    Flow(SocketChannel source, SocketChannel sink, boolean isFromClient) {
+      this.source = source;
+      this.sink = sink;
+      this.isFromClient = isFromClient;
+    }
+  }
+
   private final long oneWayNanos;
+  private final Queue<Flow> requests = new ConcurrentLinkedQueue<>();
+  private final Set<SocketChannel> deaf = ConcurrentHashMap.newKeySet();
+  private final UnaryOperator<ByteBuffer> replyFilter;
+  private volatile long silentUntilNanos = System.nanoTime();
   private final Selector selector = Selector.open();
   private final Queue<Closeable> channels = new ConcurrentLinkedQueue<>();
   private final BlockingQueue<Parcel> parcels = new LinkedBlockingQueue<>();
@@ -41,7 +64,19 @@ final class DelayLine implements AutoCloseable {
   private final List<Integer> ports = new ArrayList<>();
   private final ExecutorService threads = Executors.newFixedThreadPool(2);
 
-  DelayLine(List<Integer> serverPorts, Duration roundTrip) throws IOException {
+  /** Opens a port for each server. */
+  public DelayLine(List<Integer> serverPorts, Duration roundTrip) throws IOException {
+    this(serverPorts, roundTrip, false);
+  }
+
+  /**
+   * Opens a port for each server.
+   *
+   * @param translates whether the servers tell clients of each other, as Redis's do under Sentinel
+   *     and in a Cluster, so that their replies must be made to name the line's ports
+   */
+  public DelayLine(List<Integer> serverPorts, Duration roundTrip, boolean translates)
+      throws IOException {
     oneWayNanos = roundTrip.toNanos() / 2;
     for (int serverPort : serverPorts) {
       ServerSocketChannel listener = ServerSocketChannel.open().bind(loopback(0), 1024);
@@ -51,13 +86,31 @@ final class DelayLine implements AutoCloseable {
           .register(selector, SelectionKey.OP_ACCEPT, loopback(serverPort));
       ports.add(listener.socket().getLocalPort());
     }
+    replyFilter = translates ? new PortTranslation(serverPorts, ports) : UnaryOperator.identity();
     threads.execute(this::receive);
     threads.execute(this::deliver);
   }
 
   /** Returns the port that leads to each server. */
-  List<Integer> ports() {
+  public List<Integer> ports() {
     return ports;
+  }
+
+  /** Lets nothing through for a time. What was sent meanwhile arrives afterwards. */
+  public void silenceFor(Duration outage) {
+    silentUntilNanos = System.nanoTime() + outage.toNanos();
+  }
+
+  /**
+   * Watches for a time, and then drops for good all that is sent, either way, on the connection on
+   * which clients sent most. Neither end is told.
+   */
+  public void silenceBusiestAfter(Duration watch) throws InterruptedException {
+    requests.forEach(flow -> flow.bytesRead.set(0));
+    Thread.sleep(watch.toMillis());
+    Flow busiest =
+        Collections.max(requests, Comparator.comparingLong(flow -> flow.bytesRead.get()));
+    deaf.addAll(List.of(busiest.source, busiest.sink));
   }
 
   @Override
@@ -84,19 +137,24 @@ final class DelayLine implements AutoCloseable {
       accept(listener, (SocketAddress) key.attachment());
       return;
     }
+    Flow flow = (Flow) key.attachment();
     boolean ended;
     try {
-      ended = ((SocketChannel) key.channel()).read(inbox.clear()) < 0;
+      ended = flow.source.read(inbox.clear()) < 0;
     } catch (IOException reset) {
       ended = true;
     }
     if (ended) {
       key.cancel();
     }
-    if (ended || inbox.position() > 0) {
+    if ((ended || inbox.position() > 0) && !deaf.contains(flow.sink)) {
+      flow.bytesRead.addAndGet(inbox.position());
       ByteBuffer bytes = ByteBuffer.allocate(inbox.position()).put(inbox.flip()).flip();
       parcels.add(
-          new Parcel(System.nanoTime() + oneWayNanos, (SocketChannel) key.attachment(), bytes));
+          new Parcel(
+              System.nanoTime() + oneWayNanos,
+              flow.sink,
+              flow.isFromClient ? bytes : replyFilter.apply(bytes)));
     }
   }
 
@@ -107,17 +165,19 @@ final class DelayLine implements AutoCloseable {
         channels.add(client);
         SocketChannel server = SocketChannel.open(serverAddress);
         channels.add(server);
-        forward(client, server);
-        forward(server, client);
+        Flow toServer = new Flow(client, server, true);
+        requests.add(toServer);
+        forward(toServer);
+        forward(new Flow(server, client, false));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void forward(SocketChannel source, SocketChannel sink) throws IOException {
-    source.setOption(StandardSocketOptions.TCP_NODELAY, true);
-    source.configureBlocking(false).register(selector, SelectionKey.OP_READ, sink);
+  private void forward(Flow flow) throws IOException {
+    flow.source.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    flow.source.configureBlocking(false).register(selector, SelectionKey.OP_READ, flow);
   }
 
   private void deliver() {
@@ -125,6 +185,7 @@ final class DelayLine implements AutoCloseable {
       while (true) {
         Parcel parcel = parcels.take();
         Pause.until(parcel.dueNanos());
+        Pause.until(silentUntilNanos);
         send(parcel.sink(), parcel.bytes());
       }
     } catch (InterruptedException expected) {
