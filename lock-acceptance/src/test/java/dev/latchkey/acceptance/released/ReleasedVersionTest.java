@@ -27,6 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,6 +55,18 @@ class ReleasedVersionTest {
   void closeInReverse() throws Exception {
     for (AutoCloseable each : opened) {
       each.close();
+    }
+  }
+
+  /** Maven does not report a skipped factory, so this test is also where a skip shows. */
+  @Test
+  void theTwoVersionsShareNoClasses() {
+    try (LockClient old = released.connect("memory:shared");
+        LockClient current = Locks.connect("memory:shared");
+        LockClient alsoCurrent = Locks.connect("memory:shared");
+        LockHandle held = current.lock("a").acquire(Pairing.PATIENCE)) {
+      assertThat(Pairing.isBusy(alsoCurrent.lock("a"))).isTrue();
+      assertThat(Pairing.isBusy(old.lock("a"))).isFalse();
     }
   }
 
