@@ -13,7 +13,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,7 +34,7 @@ final class Flood {
 
   private static final Duration WAIT = Duration.ofMinutes(10);
 
-  private final Set<CompletableFuture<LockHandle>> waiting = ConcurrentHashMap.newKeySet();
+  private final Map<Integer, CompletableFuture<LockHandle>> waiting = new ConcurrentHashMap<>();
   private final AtomicInteger refused = new AtomicInteger();
   private final AtomicInteger failed = new AtomicInteger();
 
@@ -56,7 +56,7 @@ final class Flood {
 
     orders.readLine();
     for (int i = 0; i < CALLS; i++) {
-      watch(locks.lock("flood-" + i).acquireAsync(WAIT));
+      watch(i, locks.lock("flood-" + i).acquireAsync(WAIT));
     }
     report(ACCEPTED, waiting.size());
     report(REFUSED, refused.get());
@@ -64,17 +64,17 @@ final class Flood {
 
     orders.readLine();
     long thawedNanos = System.nanoTime();
-    waiting.forEach(acquire -> acquire.cancel(false));
+    waiting.values().forEach(acquire -> acquire.cancel(false));
     lockOnceThereIsRoom(locks);
     report(RECOVERY_MILLIS, NANOSECONDS.toMillis(System.nanoTime() - thawedNanos));
     report(HOLDING, held.isHeld() ? 1 : 0);
   }
 
-  private void watch(CompletableFuture<LockHandle> acquire) {
-    waiting.add(acquire);
+  private void watch(int number, CompletableFuture<LockHandle> acquire) {
+    waiting.put(number, acquire);
     acquire.whenComplete(
         (hold, failure) -> {
-          waiting.remove(acquire);
+          waiting.remove(number);
           if (failure == null) {
             hold.releaseAsync();
           } else {
