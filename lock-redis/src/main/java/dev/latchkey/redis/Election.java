@@ -49,9 +49,6 @@ final class Election {
   private final Ballot ballot;
   private final Consumer<Vote> onVote;
 
-  /** Run when only a minority is awaited, whose silence must not hold up other elections. */
-  private volatile Runnable endTurn = () -> {};
-
   private volatile long place;
   private volatile boolean over;
 
@@ -65,11 +62,7 @@ final class Election {
 
   /** Takes the request as far as it can go now. Calls must not overlap. */
   CompletionStage<Result> run() {
-    return quorum.turnstile.inTurn(
-        end -> {
-          endTurn = end;
-          return round(1).whenComplete((result, failure) -> endTurn = () -> {});
-        });
+    return round(1);
   }
 
   boolean isQueued() {
@@ -82,7 +75,7 @@ final class Election {
   }
 
   private CompletionStage<Result> round(int number) {
-    List<Vote> votes = ballot.counted();
+    List<Vote> votes = usableVotes();
     if (over) {
       return completedFuture(new Result(request.mayQueue() ? Outcome.gone() : Outcome.busy()));
     }
@@ -114,7 +107,7 @@ final class Election {
               || won >= quorum.majority
               || won + tally.pending() < quorum.majority;
         };
-    return Poll.impatient(quorum, quorum.majority, isSettled, endTurn)
+    return Poll.impatient(quorum, isSettled)
         .ask(
             quorum.responsive(),
             node -> {
@@ -143,7 +136,7 @@ final class Election {
     if (unanimous != null) {
       return completedFuture(unanimous);
     }
-    List<Vote> votes = ballot.counted();
+    List<Vote> votes = usableVotes();
     if (votes.size() >= quorum.majority) {
       return confirm(votes, round);
     }
@@ -204,7 +197,7 @@ final class Election {
       writes.put(vote.node(), vote.node().run(write));
     }
     // A voter may have fallen silent since it voted. The next round can find a majority without it.
-    return Poll.impatient(quorum, writes.size() - quorum.minority(), quorum::hasDecided, endTurn)
+    return Poll.impatient(quorum, writes.size() - quorum.minority(), quorum::hasDecided)
         .ask(List.copyOf(writes.keySet()), writes::get)
         .thenCompose(
             tally -> {
@@ -242,6 +235,16 @@ final class Election {
     }
     return Stages.forAll(tally.nodes(Reply::isGranted), node -> node.run(release))
         .thenApply(cleared -> new Result(Outcome.busy()));
+  }
+
+  /** Leaves out nodes that have stalled since they voted, which could not confirm a token. */
+  private List<Vote> usableVotes() {
+    List<Vote> votes = ballot.counted();
+    if (!votes.isEmpty()) {
+      List<RedlockNode> responsive = quorum.responsive();
+      votes.removeIf(vote -> !responsive.contains(vote.node()));
+    }
+    return votes;
   }
 
   private long validUntil() {

@@ -24,9 +24,7 @@ final class Poll<T> {
   private final Quorum quorum;
   private final int enough;
   private final Predicate<Tally<T>> isSettled;
-
-  /** Null if stragglers are awaited until their calls time out. */
-  private final @Nullable Runnable onStragglers;
+  private final boolean isPatient;
 
   private final Map<RedlockNode, T> answers = new LinkedHashMap<>();
   private final List<Throwable> failures = new ArrayList<>();
@@ -35,28 +33,26 @@ final class Poll<T> {
   private boolean ended;
   private StoreContext.@Nullable Scheduled lastCall;
 
-  private Poll(
-      Quorum quorum, int enough, Predicate<Tally<T>> isSettled, @Nullable Runnable onStragglers) {
+  private Poll(Quorum quorum, int enough, Predicate<Tally<T>> isSettled, boolean isPatient) {
     this.quorum = quorum;
     this.enough = enough;
     this.isSettled = isSettled;
-    this.onStragglers = onStragglers;
+    this.isPatient = isPatient;
   }
 
   /** Needs a majority, and waits for the rest until their calls time out. */
   static <T> Poll<T> patient(Quorum quorum, Predicate<Tally<T>> isSettled) {
-    return new Poll<>(quorum, quorum.majority, isSettled, null);
+    return new Poll<>(quorum, quorum.majority, isSettled, true);
   }
 
   /** Needs a majority, and waits for the rest only for {@link Quorum#patience}. */
   static <T> Poll<T> impatient(Quorum quorum, Predicate<Tally<T>> isSettled) {
-    return impatient(quorum, quorum.majority, isSettled, () -> {});
+    return impatient(quorum, quorum.majority, isSettled);
   }
 
-  /** Needs {@code enough} answers, and runs {@code onStragglers} if it then has to wait on. */
-  static <T> Poll<T> impatient(
-      Quorum quorum, int enough, Predicate<Tally<T>> isSettled, Runnable onStragglers) {
-    return new Poll<>(quorum, enough, isSettled, onStragglers);
+  /** Needs {@code enough} answers, and waits for the rest only for {@link Quorum#patience}. */
+  static <T> Poll<T> impatient(Quorum quorum, int enough, Predicate<Tally<T>> isSettled) {
+    return new Poll<>(quorum, enough, isSettled, false);
   }
 
   CompletionStage<Tally<T>> ask(
@@ -90,9 +86,8 @@ final class Poll<T> {
       if (pending == 0 || isSettled.test(new Tally<>(answers, pending))) {
         return end();
       }
-      if (onStragglers != null && lastCall == null) {
+      if (!isPatient && lastCall == null) {
         lastCall = quorum.setup.context().schedule(quorum.patience, () -> end().run());
-        return onStragglers;
       }
     }
     return () -> {};

@@ -20,7 +20,6 @@ final class Quorum {
   final int majority;
   final TokenLead tokenLead;
   final Admission admission;
-  final Turnstile turnstile;
 
   /** How long a node may keep the others waiting. */
   final Duration patience;
@@ -31,7 +30,6 @@ final class Quorum {
     this.setup = setup;
     this.majority = addresses.size() / 2 + 1;
     this.patience = setup.context().storeTimeout().dividedBy(3);
-    this.turnstile = new Turnstile(setup.context());
     this.tokenLead = new TokenLead(setup.context());
     this.admission = new Admission(this, tokenLead);
     this.nodes =

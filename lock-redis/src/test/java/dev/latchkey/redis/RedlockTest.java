@@ -34,9 +34,12 @@ class RedlockTest {
   private static final String KEY = "latchkey:sku";
   private static final String MEMBER = "latchkey/v1/member";
   private static final String LEASES = "latchkey/v1/leases/latchkey";
-  private static final int TURNS = 256;
+
+  /** How many acquires the engine has on their way at once. */
+  private static final int WINDOW = 256;
+
   private static final List<String> BURST =
-      IntStream.range(0, TURNS + 50).mapToObj(i -> "burst-" + i).toList();
+      IntStream.range(0, 2 * WINDOW + 50).mapToObj(i -> "burst-" + i).toList();
 
   private final List<RedisServer> nodes = startServers(5);
   private final String url = redlockUrl(nodes);
@@ -46,9 +49,9 @@ class RedlockTest {
     nodes.forEach(RedisServer::close);
   }
 
-  /** No call can time out within the test, so a turn that was never given back would fail it. */
+  /** No call can time out within the test, so a call that never ended would fail it. */
   @Test
-  void aBurstTakesTurnsAndItsCancelledPartLeavesNothing() {
+  void aBurstIsServedAndItsCancelledPartLeavesNothing() {
     try (LockClient client = connect(url + "?lease=1h&storeTimeout=1h")) {
       use(client, "sku");
       nodes.forEach(RedisServer::freeze);
@@ -69,8 +72,8 @@ class RedlockTest {
 
   /** Each try has one vote, and could still win with those of the two silent nodes. */
   @Test
-  void splitTriesThatAwaitSilentNodesLeaveTheirTurnsToOthers() {
-    try (LockClient client = connect(url + "?lease=1h&storeTimeout=1h")) {
+  void splitTriesThatAwaitSilentNodesDoNotShutOthersOut() {
+    try (LockClient client = connect(url + "?lease=1h&storeTimeout=3s")) {
       use(client, "sku");
       nodes.subList(3, 5).forEach(RedlockTest::occupyBurst);
       nodes.subList(0, 2).forEach(RedisServer::freeze);
@@ -84,10 +87,13 @@ class RedlockTest {
     }
   }
 
-  /** Each waiter's majority includes a node that voted and then fell silent. */
+  /**
+   * Each waiter's majority includes a node that voted and then fell silent. A waiter that counts on
+   * it writes one token to the other two, and then keeps its place in the window until it gives up.
+   */
   @Test
-  void majoritiesThatAwaitASilentVoterLeaveTheirTurnsToOthers() {
-    try (LockClient client = connect(url + "?lease=1h&storeTimeout=1h")) {
+  void onlyTheFirstMajoritiesAwaitASilentVoter() {
+    try (LockClient client = connect(url + "?lease=1h&storeTimeout=3s")) {
       use(client, "sku");
       nodes.subList(1, 5).forEach(RedlockTest::occupyBurst);
       BURST.forEach(name -> client.lock(name).acquireAsync(Duration.ofHours(1)));
@@ -97,9 +103,13 @@ class RedlockTest {
       nodes.get(0).freeze();
       try {
         nodes.subList(1, 3).forEach(node -> onBurstKeys(node, "DEL"));
-        await().atMost(LONG).until(() -> agreedHolders(nodes.get(1), nodes.get(2)) >= TURNS);
+        await().atMost(LONG).until(() -> agreedHolders(nodes.get(1), nodes.get(2)) > 0);
 
         assertThat(use(client, "sku")).isPositive();
+        await()
+            .during(Duration.ofSeconds(3))
+            .atMost(Duration.ofSeconds(10))
+            .until(() -> agreedHolders(nodes.get(1), nodes.get(2)) <= 2 * WINDOW);
       } finally {
         nodes.forEach(RedisServer::thaw);
       }
