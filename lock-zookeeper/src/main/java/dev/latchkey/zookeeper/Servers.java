@@ -42,11 +42,13 @@ final class Servers implements HostProvider {
    */
   @Override
   public int size() {
-    int size = Math.max(servers.size(), MIN_TRIES);
+    if (tried) {
+      return Math.max(servers.size(), MIN_TRIES);
+    }
     Duration oneTry = context.connectTimeout().dividedBy(MIN_TRIES);
-    return tried || servers.size() == 1
-        ? size
-        : Math.max(size, (int) context.lease().dividedBy(oneTry));
+    return servers.size() == 1
+        ? 1
+        : Math.max(servers.size(), (int) context.lease().dividedBy(oneTry));
   }
 
   @Override

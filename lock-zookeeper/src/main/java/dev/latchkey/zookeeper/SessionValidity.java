@@ -1,5 +1,6 @@
 package dev.latchkey.zookeeper;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.spi.StoreContext;
@@ -8,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.apache.zookeeper.ZooKeeper;
 
@@ -60,6 +62,9 @@ final class SessionValidity {
   private long heardNanos = NEVER;
   private long committedNanos = NEVER;
   private long lostNanos = NEVER;
+  private long answeredNanos = NEVER;
+  private long wantedNanos = NEVER;
+  private CompletableFuture<Boolean> caughtUp = completedFuture(true);
 
   /**
    * Starts with no write confirmed.
@@ -74,13 +79,55 @@ final class SessionValidity {
   }
 
   /** Reports a write that succeeded. */
-  synchronized void committed(long sentNanos) {
-    committedNanos = Math.max(committedNanos, sentNanos);
+  void committed(long sentNanos) {
+    synchronized (this) {
+      committedNanos = Math.max(committedNanos, sentNanos);
+    }
     answered(sentNanos);
   }
 
   /** Reports a call that went through the leader. */
-  synchronized void answered(long sentNanos) {
+  void answered(long sentNanos) {
+    advance(sentNanos).ifPresent(waiting -> waiting.complete(true));
+  }
+
+  /**
+   * Returns a future that is done unless the proof lags, as after a silence or a slow connect. A
+   * hold that was granted then could run out before the next proof, though all is well.
+   */
+  synchronized CompletableFuture<Boolean> caughtUp() {
+    return caughtUp;
+  }
+
+  /** Reports a call that failed with its connection. The next answer takes a later connection. */
+  synchronized void connectionLost(long sentNanos) {
+    lostNanos = Math.max(lostNanos, sentNanos);
+  }
+
+  /** Returns the shortest timeout that the session was granted, or the lease until one is known. */
+  synchronized Duration timeout() {
+    return timeoutNanos > 0 ? Duration.ofNanos(timeoutNanos) : context.lease();
+  }
+
+  /** Returns until when the session is safe. */
+  synchronized long untilNanos() {
+    return Math.min(
+        committedNanos + timeoutNanos * 2 / 3,
+        lastHeardNanos() + timeoutNanos / 100 * TRUSTED_PERCENT);
+  }
+
+  /**
+   * Returns the same if it is half a timeout away, so that a busy client's grant needs no write.
+   */
+  synchronized OptionalLong recent() {
+    long until = untilNanos();
+    return until - context.nanoTime() > timeoutNanos / 2
+        ? OptionalLong.of(until)
+        : OptionalLong.empty();
+  }
+
+  /** Takes the proofs a step further, and returns the future to complete if they have caught up. */
+  private synchronized Optional<CompletableFuture<Boolean>> advance(long sentNanos) {
     long now = context.nanoTime();
     // Each server grants a timeout of its own, and a new leader goes back to the first.
     long granted = MILLISECONDS.toNanos(handle.getSessionTimeout());
@@ -96,36 +143,24 @@ final class SessionValidity {
         || sentNanos - noted.getLast().sentNanos >= timeoutNanos / CALLS_KEPT_PER_TIMEOUT) {
       noted.add(new Proof(sentNanos, now + timeoutNanos / 100 * PING_PERCENT));
     }
+    if (now - answeredNanos > timeoutNanos / 3) {
+      wantedNanos = now - timeoutNanos / 2;
+    }
+    answeredNanos = now;
+    if (lastHeardNanos() >= wantedNanos) {
+      return Optional.of(caughtUp);
+    }
+    if (caughtUp.isDone()) {
+      caughtUp = new CompletableFuture<>();
+    }
+    return Optional.empty();
   }
 
-  /** Reports a call that failed with its connection. The next answer takes a later connection. */
-  synchronized void connectionLost(long sentNanos) {
-    lostNanos = Math.max(lostNanos, sentNanos);
-  }
-
-  /** Returns the shortest timeout that the session was granted, or the lease until one is known. */
-  synchronized Duration timeout() {
-    return timeoutNanos > 0 ? Duration.ofNanos(timeoutNanos) : context.lease();
-  }
-
-  /** Returns until when the session is safe. */
-  synchronized long untilNanos() {
+  private long lastHeardNanos() {
     // Of a borrowed session's past, only the driver's pings are known: one each third of a timeout.
     long start =
         connectedNanos.map(LongSupplier::getAsLong).orElse(firstSeenNanos - timeoutNanos / 3);
-    return Math.min(
-        committedNanos + timeoutNanos * 2 / 3,
-        Math.max(heardNanos, start) + timeoutNanos / 100 * TRUSTED_PERCENT);
-  }
-
-  /**
-   * Returns the same if it is half a timeout away, so that a busy client's grant needs no write.
-   */
-  synchronized OptionalLong recent() {
-    long until = untilNanos();
-    return until - context.nanoTime() > timeoutNanos / 2
-        ? OptionalLong.of(until)
-        : OptionalLong.empty();
+    return Math.max(heardNanos, start);
   }
 
   private static boolean isDue(Deque<Proof> proofs, long sentNanos) {

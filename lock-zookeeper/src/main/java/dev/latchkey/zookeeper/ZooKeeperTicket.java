@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.apache.zookeeper.KeeperException.Code;
@@ -42,6 +43,7 @@ final class ZooKeeperTicket extends QueueTicket {
   private volatile boolean needsQueue;
   private volatile boolean sent;
   private volatile boolean probed;
+  private volatile boolean hasValidity;
   private boolean left;
   private int reservedBytes;
   private volatile @Nullable QueueEntry created;
@@ -117,7 +119,9 @@ final class ZooKeeperTicket extends QueueTicket {
 
   @Override
   protected OptionalLong recentValidity() {
-    return session.validity.recent();
+    OptionalLong until = session.validity.recent();
+    hasValidity = until.isPresent();
+    return until;
   }
 
   @Override
@@ -129,9 +133,21 @@ final class ZooKeeperTicket extends QueueTicket {
             exists -> exists ? Renewal.validUntil(session.validity.untilNanos()) : Renewal.gone());
   }
 
+  /** A grant waits for a proof that lags. A hold has no time to, and takes what there is. */
   @Override
   protected CompletionStage<Renewal> confirmWithOthers() {
-    return session.rollCall.renew(own().key(), this::confirm);
+    return session
+        .rollCall
+        .renew(own().key(), this::confirm)
+        .thenCompose(
+            hold -> {
+              CompletableFuture<Boolean> caughtUp = session.validity.caughtUp();
+              if (hasValidity || hold.isGone() || caughtUp.isDone()) {
+                hasValidity = true;
+                return completedFuture(hold);
+              }
+              return caughtUp.thenCompose(done -> confirmWithOthers());
+            });
   }
 
   /** One at a time: a write that its batch rolled back would be repeated after a later one. */

@@ -43,17 +43,14 @@ class FollowerTest extends OnOneServer {
   @Test
   void aHolderThatStalledDoesNotOutlastItsSession() {
     FaultProxy proxy = closeLater(FaultProxy.inFrontOf(follower.url()));
-    var client = Operator.clientOf(proxy.url().replace("zookeeper://", ""));
-    openStore(ZooKeeperSettings.of(borrow(client.sessionTimeoutMs((int) LEASE.toMillis()))), LEASE);
+    openBorrowedStore(proxy, LEASE);
     LockClient rival = open(Locks.builder().url(leader.url()));
     Ticket holder = store.ticket(new Wish(1));
     join(holder.acquire());
     CompletableFuture<Long> rivalGranted =
         rival.lock("a").acquireAsync(PATIENCE).thenApply(held -> context.nanoTime());
 
-    proxy.holdRequests();
-    long stallEnd = context.nanoTime() + LEASE.toNanos() * 11 / 20;
-    await().pollInterval(Duration.ofMillis(10)).until(() -> context.nanoTime() > stallEnd);
+    holdRequestsForOverHalf(LEASE, proxy);
     CompletionStage<Renewal> renewal = holder.renew();
     renewal.thenRun(() -> ensemble.isolate(follower));
     proxy.heal();

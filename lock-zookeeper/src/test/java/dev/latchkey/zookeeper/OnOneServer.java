@@ -9,6 +9,7 @@ import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreSettings;
 import dev.latchkey.spi.StoreUrl;
+import dev.latchkey.tck.fault.FaultProxy;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -77,6 +78,19 @@ abstract class OnOneServer {
                   store = settings.open(given);
                   return store;
                 }));
+  }
+
+  void openBorrowedStore(FaultProxy proxy, Duration timeout) {
+    var client = Operator.clientOf(proxy.url().replace("zookeeper://", ""));
+    openStore(
+        ZooKeeperSettings.of(borrow(client.sessionTimeoutMs((int) timeout.toMillis()))), timeout);
+  }
+
+  /** Stalls the store's client, for less than makes its driver reconnect. The caller heals. */
+  void holdRequestsForOverHalf(Duration timeout, FaultProxy proxy) {
+    proxy.holdRequests();
+    long end = context.nanoTime() + timeout.toNanos() * 11 / 20;
+    Awaitility.await().pollInterval(Duration.ofMillis(10)).until(() -> context.nanoTime() > end);
   }
 
   CuratorFramework borrow(CuratorFrameworkFactory.Builder client) {
