@@ -40,7 +40,7 @@ record LatchkeyProperties(
     @Nullable String storeTimeout,
     @Nullable String closeGrace,
     @Nullable Integer maxWaiters,
- @Nullable String owner,
+    @Nullable String owner,
     @Nullable String username,
     @Nullable String password,
     @Nullable String warnAfter,
@@ -81,7 +81,7 @@ record LatchkeyProperties(
         .map(text -> duration("latchkey.close-grace", text))
         .ifPresent(builder::closeGrace);
     Optional.ofNullable(maxWaiters).ifPresent(builder::maxWaiters);
- given(warnAfter)
+    given(warnAfter)
         .map(text -> duration("latchkey.warn-after", text))
         .ifPresent(builder::warnAfter);
     // Only a password keeps its spaces, which may be part of it.

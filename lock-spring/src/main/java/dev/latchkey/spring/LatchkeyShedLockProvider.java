@@ -1,13 +1,12 @@
 package dev.latchkey.spring;
 
-import dev.latchkey.spi.Blocking;
-
 import dev.latchkey.DistributedLock;
 import dev.latchkey.LockBusyException;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockLostException;
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.spi.Blocking;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;

@@ -7,15 +7,18 @@ import dev.latchkey.LockBusyException;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockInterruptedException;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
@@ -147,8 +150,8 @@ final class LockedMethod {
 
   private static void awaitOutcome(CompletableFuture<LockHandle> request) {
     try {
-      request.get();
-    } catch (ExecutionException | CancellationException ignored) {
+      Blocking.get(request, ChronoUnit.FOREVER.getDuration());
+    } catch (ExecutionException | CancellationException | TimeoutException ignored) {
       // The request's callback reports it.
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -25,7 +25,12 @@ final class Checks {
               ResourceChecks.ALL,
               ShutdownChecks.ALL,
               SecretChecks.ALL,
-              AdminChecks.ALL)
+              AdminChecks.ALL,
+              // A check's id is its place among those of its rule, so new ones come last.
+              FailoverChecks.ALL,
+              StalledClientChecks.ALL,
+              ForkJoinChecks.ALL,
+              OverloadChecks.ALL)
           .flatMap(List::stream)
           .sorted(Comparator.comparing(Check::rule))
           .toList();

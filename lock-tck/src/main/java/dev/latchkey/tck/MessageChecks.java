@@ -187,7 +187,8 @@ final class MessageChecks {
     trial.pause(MOMENT);
     deliver.run();
     var watch = trial.stopwatch();
-    trial.pause(MOMENT);
+    // On a busy machine the store may take a while to show a request that has been delivered.
+    trial.happensWithin(trial.lease().dividedBy(2), () -> !trial.isVacant(trial.name()));
     trial.awaitVacant(trial.name(), "after a late acquire");
     watch.expectAtMost(trial.expiry(), "Removing the late acquire");
   }

@@ -17,8 +17,12 @@ enum Phase {
   KILL(Capability.CHILD_JVM),
   /** One at a time, since they count threads, objects or entries. */
   ALONE(null),
+  /** Floods of calls under short leases, which would disturb any other check. */
+  OVERLOAD(null),
   // Each of the rest strikes the whole store once, for all its checks. The gentlest come first.
+  PLANNED_FAILOVER(Capability.PLANNED_FAILOVER),
   PARTITION(Capability.PARTITION),
+  LEADER_STALL(Capability.LEADER_STALL),
   LEADER_LOSS(Capability.LEADER_LOSS),
   OUTAGE(Capability.OUTAGE),
   EMPTY_NODE(Capability.EMPTY_NODE),

@@ -12,8 +12,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A client with the short lease in a child JVM, in a far time zone and, if it can be, with a wrong
- * clock.
+ * A client with the short lease in a child JVM, in a far time zone, with the common pool of a
+ * machine with many cores and, if it can be, with a wrong clock.
  */
 final class RemoteClient implements AutoCloseable {
   private final Map<String, CompletableFuture<String>> unanswered = new ConcurrentHashMap<>();
@@ -27,7 +27,11 @@ final class RemoteClient implements AutoCloseable {
         WrongClock.environment()
             .filter(unused -> setup.fixture().whyNot(Capability.WRONG_CLOCK).isEmpty())
             .orElse(Map.of());
-    jvm = ChildJvm.start(RemoteMain.class, List.of("-Duser.timezone=" + zone), clock, this::onLine);
+    List<String> options =
+        List.of(
+            "-Duser.timezone=" + zone,
+            "-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + ForkJoinChecks.PARALLELISM);
+    jvm = ChildJvm.start(RemoteMain.class, options, clock, this::onLine);
     jvm.send(setup.fixture().url());
     jvm.send(setup.namespaces().get(0));
     jvm.send(setup.fixture().lease().toString());

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
 
 /** The far end of a {@link RemoteClient}. It reads its settings and then orders, one a line. */
 final class RemoteMain {
@@ -32,6 +33,8 @@ final class RemoteMain {
     /** Sends {@link #WAITERS} fair requests, and does not wait for them. */
     QUEUE,
     CLAIM,
+    /** Has the common pool's workers wait for a lock, and answers how many tasks ran at once. */
+    CROWD,
     IS_HELD,
     TELL_TIME
   }
@@ -99,9 +102,17 @@ final class RemoteMain {
         yield WAITERS;
       }
       case CLAIM -> locks.tryClaim(name, patience.multipliedBy(3));
+      case CROWD -> crowd(name);
       case IS_HELD -> requireNonNull(holds.get(name)).isHeld();
       case TELL_TIME -> Instant.now();
     };
+  }
+
+  private int crowd(String name) {
+    try (var stalls = new StallMeter()) {
+      var patiently = new Expectations(patience, stalls);
+      return ForkJoinChecks.crowd(locks, name, ForkJoinPool.commonPool(), patiently);
+    }
   }
 
   private long hold(String name, DistributedLock lock) {

@@ -52,7 +52,7 @@ final class Run {
         }
       }
       in(Phase.ALONE, runnable).forEach(check -> perform(Phase.ALONE, List.of(check)));
-      EnumSet.range(Phase.PARTITION, Phase.DATA_LOSS).forEach(phase -> perform(phase, runnable));
+      EnumSet.range(Phase.OVERLOAD, Phase.DATA_LOSS).forEach(phase -> perform(phase, runnable));
     }
     if (results.size() < checks.size()) {
       throw new CancellationException("The run was interrupted");

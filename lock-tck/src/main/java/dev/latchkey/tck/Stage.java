@@ -16,6 +16,7 @@ final class Stage implements AutoCloseable {
   private final Supplier<RemoteClient> child;
   private final Map<String, LockClient> clients = new HashMap<>();
   private @Nullable Lockstep lockstep;
+  private @Nullable Capability fault;
   private @Nullable Partition partition;
 
   Stage(Setup setup, StallMeter stalls, Supplier<RemoteClient> child) {
@@ -26,7 +27,10 @@ final class Stage implements AutoCloseable {
 
   /** Arranges the phase's fault, if it has one, for a number of checks. */
   void plan(Phase phase, int checks) {
-    phase.fault().ifPresent(fault -> lockstep = new Lockstep(disruption(phase, fault), checks));
+    fault = phase.fault().orElse(null);
+    if (fault != null) {
+      lockstep = new Lockstep(disruption(phase, fault), checks);
+    }
   }
 
   synchronized LockClient client(String owner, Duration lease) {
@@ -40,7 +44,7 @@ final class Stage implements AutoCloseable {
 
   synchronized Partition partition() {
     if (partition == null) {
-      partition = setup.fixture().plan(Capability.PARTITION);
+      partition = setup.fixture().plan(requireNonNull(fault));
     }
     return partition;
   }
@@ -64,7 +68,7 @@ final class Stage implements AutoCloseable {
     return switch (phase) {
       case FREEZE -> Disruption.of(() -> child().jvm().freeze(), () -> child().jvm().thaw());
       case KILL -> Disruption.of(() -> child().jvm().kill(), () -> {});
-      case PARTITION -> () -> partition().disruption().begin();
+      case PARTITION, LEADER_STALL -> () -> partition().disruption().begin();
       default -> setup.fixture().disruption(fault).orElseThrow();
     };
   }

@@ -145,7 +145,7 @@ final class StoreFaultChecks {
     GivingUpChecks.expectUnavailable(trial, client);
   }
 
-  private static void tokensRise(Trial trial) {
+  static void tokensRise(Trial trial) {
     long before = 0;
     for (int i = 0; i < 5; i++) {
       before = use(trial, trial.brief());
@@ -156,7 +156,7 @@ final class StoreFaultChecks {
     trial.expectRise(before, use(trial, newcomer), "across the fault");
   }
 
-  private static void outlastsRestart(Trial trial) throws Exception {
+  static void outlastsRestart(Trial trial) throws Exception {
     outlasts(trial, trial::repair);
   }
 
@@ -199,7 +199,7 @@ final class StoreFaultChecks {
     NetworkChecks.expectKnowsFirst(trial, held, rival);
   }
 
-  private static void recovers(Trial trial, Consumer<LockClient> duringFault) throws Exception {
+  static void recovers(Trial trial, Consumer<LockClient> duringFault) throws Exception {
     LockClient client = connect(trial);
     use(trial, client);
     trial.strike();
@@ -219,7 +219,7 @@ final class StoreFaultChecks {
   }
 
   /** Returns the token of a hold, which a store that is still settling may lose at once. */
-  private static long use(Trial trial, LockClient client) {
+  static long use(Trial trial, LockClient client) {
     LockHandle held = trial.ask(client.lock(trial.name())).join();
     held.releaseAsync().exceptionally(lost -> null).toCompletableFuture().join();
     return held.fencingToken();

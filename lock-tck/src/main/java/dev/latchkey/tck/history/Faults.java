@@ -12,6 +12,7 @@ import dev.latchkey.tck.history.Fault.Removes;
 import dev.latchkey.tck.history.Fault.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -44,6 +45,12 @@ final class Faults {
           target.worker().kill();
           return target.worker()::start;
         });
+    add(
+        "burst of acquires",
+        target -> {
+          target.worker().process().send(Burst.ORDER);
+          return () -> {};
+        });
     if (ChildJvm.canFreeze()) {
       add(
           "client frozen",
@@ -59,6 +66,7 @@ final class Faults {
     addOnLink("silence", Link::silence);
     addOnLink("delay", link -> link.delay(fixture.lease().dividedBy(10)));
     addOnLink("replies dropped", Link::dropReplies);
+    add("stalls between round trips", this::stallBetweenRoundTrips);
     add(
         "late requests",
         target -> {
@@ -81,10 +89,34 @@ final class Faults {
     addOnStore("store restarted", Capability.RESTART, unless(Guarantee.SURVIVES_RESTART));
     addOnStore("node killed", Capability.LEADER_LOSS, failover);
     addOnStore("leader cut off", Capability.PARTITION, failover);
+    addOnStore("leader stalled", Capability.LEADER_STALL, failover);
+    addOnStore("planned failover", Capability.PLANNED_FAILOVER, failover);
     addOnStore("node emptied", Capability.EMPTY_NODE, failover);
     if (operator.guarantees().contains(Guarantee.TOKENS_SURVIVE_DATA_LOSS)) {
       addOnStore("store emptied", Capability.DATA_LOSS, Removes.ALL_NAMES);
     }
+  }
+
+  /** Lets a worker's calls make one round trip at a time, while the other workers carry on. */
+  private Runnable stallBetweenRoundTrips(Target target) {
+    Link link = target.worker().network();
+    var ended = new CompletableFuture<Boolean>();
+    long stallNanos = fixture.lease().dividedBy(30).toNanos();
+    Runnable step =
+        () -> {
+          while (!ended.isDone()) {
+            link.holdRequests();
+            LockSupport.parkNanos(stallNanos);
+            link.silence();
+            link.holdReplies();
+          }
+        };
+    var stepping = CompletableFuture.runAsync(step, task -> new Thread(task, "tck-stalls").start());
+    return () -> {
+      ended.complete(true);
+      stepping.join();
+      link.heal();
+    };
   }
 
   private Runnable revoke(Target target) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockMode;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Printable;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -81,7 +82,7 @@ final class Witness {
     while (!answered.await(SAMPLE_MILLIS, TimeUnit.MILLISECONDS)) {
       sample.run();
     }
-    return answer.join();
+    return Blocking.join(answer);
   }
 
   private void say(Ledger.Verb verb, String operation, Object... details) {

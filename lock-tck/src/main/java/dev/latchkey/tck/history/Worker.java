@@ -6,7 +6,6 @@ import dev.latchkey.tck.Capability;
 import dev.latchkey.tck.StoreFixture;
 import dev.latchkey.tck.fault.ChildJvm;
 import dev.latchkey.tck.fault.FaultProxy;
-import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -64,7 +63,9 @@ final class Worker implements AutoCloseable {
     var started = new CompletableFuture<ChildJvm>();
     ChildJvm child =
         ChildJvm.start(
-            WorkerMain.class, List.of(), line -> ledger.accept(id, line, started.join()::send));
+            WorkerMain.class,
+            WorkerMain.JVM_OPTIONS,
+            line -> ledger.accept(id, line, started.join()::send));
     started.complete(child);
     var expected = new AtomicBoolean();
     child

@@ -10,15 +10,27 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A worker process. Its input is a URL, a line of settings and then the ledger's answers; its
- * output is what its {@link Witness} says.
+ * A worker process. Its input is a URL, a line of settings and then the ledger's answers and
+ * orders; its output is what its {@link Witness} says.
  */
 final class WorkerMain {
   private static final int THREADS = 3;
+
+  /**
+   * The workload takes every worker of the common pool, which may start no spare one. A call that
+   * asks the pool for a thread then fails, and one that hands it a task hangs.
+   */
+  static final List<String> JVM_OPTIONS =
+      List.of(
+          "-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + THREADS,
+          "-Djava.util.concurrent.ForkJoinPool.common.maximumSpares=0");
+
   private static final Duration RECONNECT_PAUSE = Duration.ofMillis(200);
 
   private WorkerMain() {}
@@ -32,20 +44,30 @@ final class WorkerMain {
     var seeds = new SplittableRandom(Long.parseLong(settings[3]));
     Locks.Builder builder = Locks.builder().url(url).namespace(settings[1]).lease(lease);
     var witness = new Witness(System.out::println);
+    var client = new CompletableFuture<LockClient>();
     Runnable start =
         () -> {
-          LockClient client = connect(builder);
+          client.complete(connect(builder));
           Duration patience = lease.multipliedBy(2);
           for (int i = 1; i <= THREADS; i++) {
             String thread = id + "." + i;
-            new Thread(new Workload(thread, client, witness, patience, seeds.nextLong())).start();
+            CompletableFuture.runAsync(
+                new Workload(thread, client.join(), witness, patience, seeds.nextLong()));
           }
         };
     Thread starter = new Thread(start);
     starter.setUncaughtExceptionHandler((thread, error) -> witness.failed(id + ".0", error));
     starter.start();
     try {
-      input.lines().forEach(witness::hear);
+      for (String line = input.readLine(); line != null; line = input.readLine()) {
+        if (line.equals(Burst.ORDER)) {
+          String stem = "burst-" + id + "-" + System.nanoTime();
+          client.thenAcceptAsync(
+              ready -> Burst.start(ready, stem, lease), task -> new Thread(task).start());
+        } else {
+          witness.hear(line);
+        }
+      }
     } finally {
       Runtime.getRuntime().halt(0);
     }

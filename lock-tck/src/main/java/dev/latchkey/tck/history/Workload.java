@@ -8,6 +8,7 @@ import dev.latchkey.LockInterruptedException;
 import dev.latchkey.LockLostException;
 import dev.latchkey.LockMode;
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.spi.Blocking;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -144,14 +145,14 @@ final class Workload implements Runnable {
       return lock.acquire(wait);
     } finally {
       // The interrupt must be spent here, or it would hit the next operation.
-      interrupt.join();
+      Blocking.join(interrupt);
       Thread.interrupted();
     }
   }
 
   private static LockHandle join(CompletableFuture<LockHandle> pending) {
     try {
-      return pending.join();
+      return Blocking.join(pending);
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }

@@ -53,7 +53,17 @@ final class FlawedServer {
               return repair;
             })
         .withLeaderLoss(Disruption.of(ledger::failOver, () -> {}))
-        .withPartition(() -> Partition.of(minority.url(), server.url(), minority::goDown))
+        .withPartition(
+            () ->
+                Partition.of(
+                    minority.url(),
+                    server.url(),
+                    () -> {
+                      ledger.partition();
+                      return minority.goDown();
+                    }))
+        .withLeaderStall(() -> Partition.of(minority.url(), server.url(), () -> ledger::endStall))
+        .withPlannedFailover(ledger::planFailover)
         .onClose(server::stop)
         .onClose(minority::stop);
   }

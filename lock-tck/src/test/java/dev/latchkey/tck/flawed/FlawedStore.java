@@ -9,10 +9,7 @@ import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.Ticket;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,23 +17,28 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
-/** A polling client of the {@link FlawedServer}, with one thread and one connection. */
+/**
+ * A polling client of the {@link FlawedServer}, with one connection for renewals and one for all
+ * else.
+ */
 final class FlawedStore implements LockStore {
   private final Flaw flaw;
-  private final InetSocketAddress server;
+
   private final StoreContext context;
   private final String keyPrefix;
-  private final ExecutorService thread = Executors.newSingleThreadExecutor(FlawedStore::daemon);
+  private final FlawedConnection calls;
+  private final FlawedConnection renewals;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
-  private volatile Wire wire;
 
   FlawedStore(Flaw flaw, InetSocketAddress server, StoreContext context) {
     this.flaw = flaw;
-    this.server = server;
+    calls = new FlawedConnection(flaw, server, context);
+    renewals =
+        flaw == Flaw.RENEWALS_QUEUE_BEHIND_ACQUIRES
+            ? calls
+            : new FlawedConnection(flaw, server, context);
     this.context = context;
     keyPrefix = flaw == Flaw.IGNORES_NAMESPACE ? "" : context.namespace() + ":";
   }
@@ -92,10 +94,8 @@ final class FlawedStore implements LockStore {
   @Override
   public void close() {
     closed.complete(null);
-    if (flaw != Flaw.LEAKS_ITS_THREAD) {
-      thread.shutdownNow();
-    }
-    disconnect();
+    calls.close();
+    renewals.close();
   }
 
   /** Returns a length of time as the server is told it. */
@@ -110,7 +110,7 @@ final class FlawedStore implements LockStore {
   CompletionStage<List<String>> call(String verb, String name, Object... rest) {
     List<?> words =
         Stream.concat(Stream.of(verb, keyPrefix + stored(name)), Stream.of(rest)).toList();
-    return CompletableFuture.supplyAsync(() -> exchange(words), thread);
+    return (verb.equals("renew") ? renewals : calls).call(words);
   }
 
   private String stored(String name) {
@@ -119,32 +119,6 @@ final class FlawedStore implements LockStore {
       case TRIMS_PATHS -> name.replaceAll("/+$", "");
       default -> name;
     };
-  }
-
-  private List<String> exchange(List<?> words) {
-    try {
-      Wire open = wire;
-      if (open == null) {
-        var socket = new Socket(server.getHostString(), server.getPort());
-        socket.setSoTimeout((int) context.storeTimeout().toMillis());
-        open = new Wire(socket);
-        wire = open;
-      }
-      open.send(words);
-      return open.receive();
-    } catch (IOException e) {
-      if (flaw != Flaw.NEVER_RECONNECTS) {
-        disconnect();
-      }
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private synchronized void disconnect() {
-    if (wire != null) {
-      wire.close();
-      wire = null;
-    }
   }
 
   private static Snapshot snapshot(List<String> words, int maxWaiters) {
@@ -163,7 +137,7 @@ final class FlawedStore implements LockStore {
     return Snapshot.of(holders, waiters.stream().limit(maxWaiters).toList(), waiters.size());
   }
 
-  private static Thread daemon(Runnable task) {
+  static Thread daemon(Runnable task) {
     var daemon = new Thread(task, "flawed-store");
     daemon.setDaemon(true);
     return daemon;

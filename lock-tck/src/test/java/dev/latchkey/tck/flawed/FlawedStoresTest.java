@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -32,7 +33,11 @@ class FlawedStoresTest {
     Map<Flaw, CompletableFuture<CheckResult>> results = new EnumMap<>(Flaw.class);
     for (Flaw flaw :
         EnumSet.complementOf(
-            EnumSet.of(Flaw.NONE, Flaw.THREAD_FOR_EACH_REQUEST, Flaw.LEAKS_ITS_THREAD))) {
+            EnumSet.of(
+                Flaw.NONE,
+                Flaw.THREAD_FOR_EACH_REQUEST,
+                Flaw.LEAKS_ITS_THREAD,
+                Flaw.RENEWALS_QUEUE_BEHIND_ACQUIRES))) {
       results.put(flaw, CompletableFuture.supplyAsync(() -> run(flaw), threads));
     }
     threads.shutdown();
@@ -49,6 +54,12 @@ class FlawedStoresTest {
   @EnumSource(names = {"THREAD_FOR_EACH_REQUEST", "LEAKS_ITS_THREAD"})
   void surplusThreadsAreNoticed(Flaw flaw) {
     assertCaught(flaw, run(flaw));
+  }
+
+  /** Apart from the others, whose short leases a burst could starve of the processor. */
+  @Test
+  void renewalsBehindABurstAreNoticed() {
+    assertCaught(Flaw.RENEWALS_QUEUE_BEHIND_ACQUIRES, run(Flaw.RENEWALS_QUEUE_BEHIND_ACQUIRES));
   }
 
   private static void assertCaught(Flaw flaw, CheckResult result) {

@@ -31,6 +31,21 @@ final class FlawedTicket implements Ticket {
 
   @Override
   public CompletionStage<Outcome> acquire() {
+    if (flaw != Flaw.TOKEN_IS_DRAWN_BEFORE_THE_INSERT) {
+      return insert();
+    }
+    return store
+        .call("draw", "", "")
+        .thenCompose(drawn -> insert().thenApply(outcome -> withToken(outcome, drawn.get(0))));
+  }
+
+  private static Outcome withToken(Outcome outcome, String token) {
+    return outcome.kind() == Outcome.Kind.GRANTED
+        ? Outcome.granted(Long.parseLong(token), 1, outcome.validUntilNanos())
+        : outcome;
+  }
+
+  private CompletionStage<Outcome> insert() {
     long sent = context.nanoTime();
     CompletionStage<Outcome> outcome =
         store
@@ -51,9 +66,13 @@ final class FlawedTicket implements Ticket {
   @Override
   public CompletionStage<Renewal> renew() {
     long sent = context.nanoTime();
-    return store
-        .confirm("renew", request.name(), request.id(), store.millis(context.lease()), token)
-        .thenApply(found -> found ? Renewal.validUntil(validUntil(sent)) : Renewal.gone());
+    CompletionStage<Renewal> renewal =
+        store
+            .confirm("renew", request.name(), request.id(), store.millis(context.lease()), token)
+            .thenApply(found -> found ? Renewal.validUntil(validUntil(sent)) : Renewal.gone());
+    return flaw == Flaw.TIMEOUT_MEANS_GONE
+        ? renewal.exceptionally(error -> Renewal.gone())
+        : renewal;
   }
 
   @Override

@@ -17,6 +17,8 @@ final class Ledger {
   private final Map<String, List<Entry>> queues = new HashMap<>();
   private final Map<String, Entry> claims = new HashMap<>();
   private long lastToken;
+  private boolean isFailingOver;
+  private boolean hasTwoLeaders;
 
   private final class Entry {
     String id;
@@ -69,6 +71,7 @@ final class Ledger {
                   .flatMap(
                       entry -> Stream.of(entry.id, entry.shared, entry.description, entry.token))
                   .toList();
+          case "draw" -> List.of(draw());
           case "highest" -> List.of(flaw == Flaw.UNDERSTATES_HIGHEST_TOKEN ? 0 : lastToken);
           case "raise" -> List.of(raise(own, Long.parseLong(rest.get(0))));
           case "list" -> list(key);
@@ -97,6 +100,33 @@ final class Ledger {
     if (flaw == Flaw.FAILOVER_DROPS_HOLDS) {
       queues.clear();
     }
+  }
+
+  synchronized void partition() {
+    if (flaw == Flaw.OLD_LEADER_CONFIRMS_RENEWALS) {
+      hasTwoLeaders = true;
+      queues.clear();
+    }
+  }
+
+  synchronized void endStall() {
+    if (flaw == Flaw.STALLED_LEADER_EXPIRES_HOLDS) {
+      queues.values().forEach(queue -> queue.removeIf(entry -> entry.token > 0));
+    }
+  }
+
+  synchronized Runnable planFailover() {
+    isFailingOver = true;
+    return this::endFailover;
+  }
+
+  private synchronized void endFailover() {
+    isFailingOver = false;
+  }
+
+  private long draw() {
+    lastToken += SPAN;
+    return lastToken - SPAN + 1;
   }
 
   synchronized void restart() {
@@ -137,7 +167,7 @@ final class Ledger {
       queue.get(0).token = token;
       return true;
     }
-    if (flaw == Flaw.RENEWAL_EXTENDS_NOTHING) {
+    if (flaw == Flaw.RENEWAL_EXTENDS_NOTHING || hasTwoLeaders) {
       return true;
     }
     if (own == null || own.token != token) {
@@ -165,6 +195,9 @@ final class Ledger {
   private boolean release(List<Entry> queue, Entry own) {
     if (flaw == Flaw.RELEASE_HAS_NO_OWNER_CHECK || flaw == Flaw.LATE_RELEASE_HAS_NO_OWNER_CHECK) {
       return queue.removeIf(entry -> entry.token > 0);
+    }
+    if (isFailingOver && flaw == Flaw.FAILOVER_UNDOES_RELEASES) {
+      return true;
     }
     if (own != null && own.token == 0 && flaw == Flaw.KEEPS_WITHDRAWN_WAITERS) {
       return true;
