@@ -179,7 +179,7 @@ public final class RecordLockStore implements LockStore {
 
   @Override
   public Set<Guarantee> guarantees() {
-    return kit.traits().guarantees();
+    return store.traits().guarantees();
   }
 
   @Override

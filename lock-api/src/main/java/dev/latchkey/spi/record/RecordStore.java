@@ -69,7 +69,10 @@ public interface RecordStore extends AutoCloseable {
    */
   CompletionStage<Instant> time();
 
-  /** Returns the store's limits and guarantees. Called once, and does no I/O. */
+  /**
+   * Returns the store's limits and guarantees. For any thread, and does no I/O. The guarantees may
+   * change as the provider learns more; the rest is read once.
+   */
   RecordTraits traits();
 
   /**
