@@ -6,6 +6,7 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
 import dev.latchkey.servers.RedisClusterDeployment;
+import dev.latchkey.servers.RedisSentinelDeployment;
 import dev.latchkey.servers.RedisServer;
 import dev.latchkey.servers.TestCertificates;
 import dev.latchkey.tck.StoreFixture;
@@ -119,6 +120,18 @@ final class Fixtures {
     config
         .useClusterServers()
         .addNodeAddress(cluster.nodes().get(0).url())
+        .setMasterConnectionMinimumIdleSize(1)
+        .setSlaveConnectionMinimumIdleSize(1);
+    return config;
+  }
+
+  /** Asks one sentinel only, and sends it no password. */
+  static Config redissonConfig(RedisServer sentinel, String mastersPassword) {
+    Config config = smallConfig().setPassword(mastersPassword);
+    config
+        .useSentinelServers()
+        .setMasterName(RedisSentinelDeployment.MASTER_NAME)
+        .addSentinelAddress(sentinel.url())
         .setMasterConnectionMinimumIdleSize(1)
         .setSlaveConnectionMinimumIdleSize(1);
     return config;

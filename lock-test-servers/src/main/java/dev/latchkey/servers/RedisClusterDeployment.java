@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** A Redis Cluster of three masters, each with a replica. A node is missed after two seconds. */
 public final class RedisClusterDeployment extends ServerGroup<RedisServer, RedisClusterDeployment> {
@@ -120,7 +121,29 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
   public SlotMove moveSlot(String key) {
     RedisServer source = masterOf(key);
     List<RedisServer> others = masters().stream().filter(node -> !node.equals(source)).toList();
-    return new SlotMove(this, key, source, others.get(0));
+    return moveSlot(key, others.get(0));
+  }
+
+  /** Like {@link #moveSlot(String)}, to a given master. */
+  public SlotMove moveSlot(String key, RedisServer target) {
+    return new SlotMove(this, key, masterOf(key), target);
+  }
+
+  /**
+   * Turns a replica into a master with no slots, like a node that has just been added. A master then
+   * lacks its replica for good, so do not wait for the cluster to be healthy afterwards.
+   */
+  public void makeEmptyMaster(RedisServer replica) {
+    replica.command("CLUSTER", "RESET", "SOFT");
+    List<RedisServer> others = nodes().stream().filter(node -> !node.equals(replica)).toList();
+    others.forEach(peer -> meet(replica, peer));
+    var asMaster = Pattern.compile(replica.text("CLUSTER", "MYID") + " \\S+ master ");
+    Wait.until(
+        replica + " to rejoin as a master",
+        () ->
+            serves(replica)
+                && others.stream()
+                    .allMatch(node -> asMaster.matcher(node.text("CLUSTER", "NODES")).find()));
   }
 
   @Override
@@ -145,11 +168,7 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
     }
     // Introducing every pair is quicker than waiting for gossip.
     for (RedisServer peer : nodes()) {
-      String port = Integer.toString(peer.port());
-      String busPort = Integer.toString(bus.portOf(peer));
-      nodes()
-          .subList(0, nodes().indexOf(peer))
-          .forEach(node -> node.command("CLUSTER", "MEET", Port.HOST, port, busPort));
+      nodes().subList(0, nodes().indexOf(peer)).forEach(node -> meet(node, peer));
     }
     for (int i = 0; i < MASTERS; i++) {
       String master = nodes().get(i).text("CLUSTER", "MYID");
@@ -175,6 +194,11 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
                               && (masters.contains(node)
                                   || masters.stream().anyMatch(node::isSyncedReplicaOf)));
         });
+  }
+
+  private void meet(RedisServer node, RedisServer peer) {
+    String busPort = Integer.toString(bus.portOf(peer));
+    node.command("CLUSTER", "MEET", Port.HOST, Integer.toString(peer.port()), busPort);
   }
 
   private RedisServer replaceMaster(String key, Consumer<RedisServer> strike) {

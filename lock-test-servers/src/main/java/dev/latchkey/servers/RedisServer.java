@@ -42,19 +42,25 @@ public final class RedisServer extends SingleServer<RedisServer> {
    * @throws IllegalStateException with the server's words, if it replies with an error
    */
   public @Nullable Object command(String... words) {
-    try (Socket socket = connect(REPLY_TIMEOUT)) {
-      if (hasPassword()) {
-        Resp.exchange(socket, "AUTH", user(), password());
-      }
-      return Resp.exchange(socket, words);
-    } catch (IOException e) {
-      throw new UncheckedIOException(this + " did not reply", e);
-    }
+    return converse(List.of(List.of(words)));
   }
 
   @Override
   public String urlAt(int port) {
     return (usesTls() ? "rediss://" : "redis://") + userInfo() + Port.HOST + ":" + port;
+  }
+
+  /** Sends commands in turn on one connection, and returns the last reply. */
+  @Nullable Object converse(List<List<String>> commands) {
+    try (Socket socket = connect(REPLY_TIMEOUT)) {
+      Object reply = hasPassword() ? Resp.exchange(socket, "AUTH", user(), password()) : null;
+      for (List<String> words : commands) {
+        reply = Resp.exchange(socket, words.toArray(String[]::new));
+      }
+      return reply;
+    } catch (IOException e) {
+      throw new UncheckedIOException(this + " did not reply", e);
+    }
   }
 
   /** Returns the reply to a command that answers in text. */

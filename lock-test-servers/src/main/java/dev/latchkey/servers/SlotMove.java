@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A hash slot on its way from one master to another. Until it is finished, clients meet ASK. */
 public final class SlotMove {
@@ -41,6 +42,11 @@ public final class SlotMove {
     List<?> keys =
         (List<?>) requireNonNull(source.command("CLUSTER", "GETKEYSINSLOT", slot, BATCH));
     return keys.stream().map(String::valueOf).toList();
+  }
+
+  /** Sends the target a command on a key that has moved, as a client does after an ASK. */
+  public @Nullable Object askTarget(String... words) {
+    return target.converse(List.of(List.of("ASKING"), List.of(words)));
   }
 
   /** Moves one key, if it exists, and leaves the slot's others where they are. */

@@ -66,6 +66,10 @@ final class EndpointProxy implements Link, AutoCloseable {
     set(Passage.HELD, Passage.HELD);
   }
 
+  synchronized void silenceOpenConnections() {
+    tunnels.forEach(tunnel -> tunnel.set(Passage.HELD, Passage.HELD));
+  }
+
   @Override
   public void delay(Duration latency) {
     var slow = new Passage(Passage.Kind.PASS, latency);

@@ -106,6 +106,11 @@ public final class FaultProxy implements Link, AutoCloseable {
     cause(Link::silence);
   }
 
+  /** Silences the connections that are open, as a firewall that forgets them. New ones work. */
+  public void silenceOpenConnections() {
+    endpoints.forEach(EndpointProxy::silenceOpenConnections);
+  }
+
   @Override
   public void delay(Duration latency) {
     cause(endpoint -> endpoint.delay(latency));
