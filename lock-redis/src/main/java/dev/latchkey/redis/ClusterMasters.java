@@ -3,7 +3,6 @@ package dev.latchkey.redis;
 import dev.latchkey.spi.StoreContext;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisException;
@@ -147,9 +147,10 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
   /** Leaves out a master that is down and has no successor, so that the others stay usable. */
   private static List<Supplier<RedisClient>> serving(
       @Nullable Owner[] owners, Map<String, ClusterNode> report) {
-    return Arrays.stream(owners)
+    return IntStream.range(0, owners.length)
+        .filter(slot -> slot == 0 || !Objects.equals(owners[slot], owners[slot - 1]))
+        .mapToObj(slot -> owners[slot])
         .filter(Objects::nonNull)
-        .distinct()
         .filter(
             owner ->
                 Optional.ofNullable(report.get(owner.id()))

@@ -4,14 +4,15 @@ import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
@@ -75,7 +76,7 @@ final class Probes<R> {
 
   /** Keeps the seeds and these servers, forgets all others, and returns those that are new. */
   List<RedisURI> keep(Collection<RedisURI> discovered) {
-    List<RedisURI> wanted = new ArrayList<>(seeds);
+    Set<RedisURI> wanted = new LinkedHashSet<>(seeds);
     wanted.addAll(discovered);
     for (RedisURI server : servers()) {
       if (!wanted.contains(server)) {
@@ -83,7 +84,7 @@ final class Probes<R> {
         Optional.ofNullable(probes.remove(server)).ifPresent(probe -> probe.connector.close());
       }
     }
-    List<RedisURI> added = wanted.stream().distinct().filter(s -> !probes.containsKey(s)).toList();
+    List<RedisURI> added = wanted.stream().filter(s -> !probes.containsKey(s)).toList();
     added.forEach(server -> probes.put(server, new Probe(connect.apply(server))));
     connectors = probes.values().stream().map(probe -> probe.connector).toList();
     return added;

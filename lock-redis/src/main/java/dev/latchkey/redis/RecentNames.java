@@ -45,6 +45,10 @@ final class RecentNames {
     }
   }
 
+  synchronized boolean isEmpty() {
+    return names.isEmpty();
+  }
+
   synchronized List<String> newestFirst() {
     List<String> all = new ArrayList<>(names.keySet());
     Collections.reverse(all);

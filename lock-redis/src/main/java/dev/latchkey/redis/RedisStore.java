@@ -212,6 +212,10 @@ final class RedisStore implements LockStore {
       redissonReleases.repair();
       router.update();
       released.forgetExpired();
+      if (!(released.isEmpty() && inUse.isEmpty())) {
+        // Only a new connection shows that a master was restarted, and an idle client opens none.
+        router.links().forEach(link -> link.use(CompletableFuture::completedFuture));
+      }
     }
   }
 }

@@ -10,6 +10,7 @@ import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Ticket;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One request on one master. */
@@ -25,6 +26,7 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
 
   private final RedisStore store;
   private final Request request;
+  private final AtomicInteger acquires = new AtomicInteger();
 
   private volatile @Nullable Place place;
   private volatile @Nullable HandOff handOff;
@@ -49,6 +51,7 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
     if (store.setup.keys().isReserved(request.name())) {
       return CompletableFuture.failedFuture(RedisErrors.reservedName());
     }
+    acquires.incrementAndGet();
     store.inUse.put(request.id(), this);
     Outcome handed = takeHandOff();
     if (handed != null) {
@@ -149,9 +152,13 @@ final class RedisTicket implements Ticket, Inbox.Recipient {
     return Outcome.granted(first, span, validUntil);
   }
 
-  /** The engine makes no further acquire, and need not release. */
+  /**
+   * The engine does not release a request whose only call found the lock busy. After a repeat it
+   * does, and the request must stay in use until then: the first call times out, the second is
+   * granted, and only then does the first one's "busy" arrive.
+   */
   private Outcome turnedAway() {
-    store.inUse.remove(request.id());
+    store.inUse.computeIfPresent(request.id(), (id, self) -> acquires.get() == 1 ? null : self);
     return Outcome.busy();
   }
 

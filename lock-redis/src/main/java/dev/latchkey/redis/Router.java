@@ -4,6 +4,7 @@ import dev.latchkey.spi.Failures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +33,7 @@ final class Router {
   private final Map<Supplier<RedisClient>, Long> redirects = new ConcurrentHashMap<>();
 
   private final Map<Supplier<RedisClient>, String> replicationIds = new ConcurrentHashMap<>();
-  private List<Supplier<RedisClient>> known;
+  private Set<Supplier<RedisClient>> known;
   private volatile boolean closed;
 
   /**
@@ -45,7 +46,7 @@ final class Router {
     this.setup = setup;
     this.masters = masters;
     this.onNewMaster = onNewMaster;
-    this.known = masters.all();
+    this.known = Set.copyOf(masters.all());
   }
 
   CompletionStage<Reply> run(Operation operation) {
@@ -80,8 +81,8 @@ final class Router {
    * them, and reports their successors. For the engine's thread.
    */
   void update() {
-    List<Supplier<RedisClient>> before = known;
-    List<Supplier<RedisClient>> current = masters.all();
+    Set<Supplier<RedisClient>> before = known;
+    Set<Supplier<RedisClient>> current = Set.copyOf(masters.all());
     known = current;
     long now = setup.context().nanoTime();
     redirects.values().removeIf(keepUntil -> keepUntil < now);

@@ -42,7 +42,7 @@ class RecoveryTest {
       abandoned.cancel(false);
       awaitWaiters(other, "awaited", 0);
 
-      restartAndUse(locks);
+      restart();
 
       await()
           .atMost(LONG)
@@ -73,7 +73,7 @@ class RecoveryTest {
                   .map(request -> request.thenCompose(LockHandle::releaseAsync))
                   .toArray(CompletableFuture<?>[]::new)));
 
-      restartAndUse(locks);
+      restart();
 
       await().atMost(LONG).until(() -> server.command("GET", "latchkey:early") == null);
     }
@@ -84,7 +84,7 @@ class RecoveryTest {
     try (LockClient locks = connect(url)) {
       LockHandle held = locks.lock("forgotten").acquire(LONG);
 
-      restartAndUse(locks);
+      restart();
 
       assertThat(result(held.whenLost())).isEqualTo(LossReason.REMOVED);
     }
@@ -114,9 +114,8 @@ class RecoveryTest {
     }
   }
 
-  private void restartAndUse(LockClient locks) {
+  private void restart() {
     server.kill();
     server.start();
-    await().atMost(LONG).ignoreExceptions().until(() -> !isBusy(locks, "any"));
   }
 }

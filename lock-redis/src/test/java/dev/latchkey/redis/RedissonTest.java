@@ -16,6 +16,9 @@ import dev.latchkey.StaleTokenException;
 import dev.latchkey.servers.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.redisson.Redisson;
@@ -100,6 +103,23 @@ class RedissonTest implements RedissonContract {
     assertThatThrownBy(() -> fence.execute("{3560}stock", 41, "INCR"))
         .isInstanceOf(StaleTokenException.class);
     assertThat(fence.execute("{3560}stock", 42, "INCR")).isEqualTo(1L);
+  }
+
+  @Test
+  void aForkJoinWorkerRunsNoOtherTaskWhileItWaits() {
+    var pool = new ForkJoinPool(1);
+    Supplier<Boolean> waits =
+        () -> {
+          var other = CompletableFuture.runAsync(() -> {}, pool);
+          connect(url()).close();
+          RedisFence.on(REDISSON).execute("forked", 1, "INCR");
+          return other.isDone();
+        };
+    try {
+      assertThat(Fixtures.result(CompletableFuture.supplyAsync(waits, pool))).isFalse();
+    } finally {
+      pool.shutdown();
+    }
   }
 
   @Test

@@ -6,6 +6,7 @@ import static dev.latchkey.redis.Fixtures.connect;
 import static dev.latchkey.redis.Fixtures.redissonConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
@@ -67,7 +68,7 @@ class SentinelFailoverTest {
   void aFrozenSentinelDelaysNeitherTheStartNorTheMoveToANewMaster() {
     FIRST.freeze();
     // A client that waited for the frozen one would outlast every limit of this test.
-    try (LockClient locks = connect(URL + "?storeTimeout=5m")) {
+    try (LockClient locks = assertTimeoutPreemptively(LONG, () -> connect(URL + "?storeTimeout=5m"))) {
       GROUP.plannedFailover();
 
       Failover.expectToReach(GROUP.master(), locks);

@@ -53,9 +53,10 @@ class SentinelTest {
 
   @Test
   void sentinelsMayHaveCredentialsOfTheirOwn() {
-    GROUP
-        .sentinels()
-        .forEach(node -> node.command("ACL", "SETUSER", "watcher", "on", ">other", "&*", "+@all"));
+    String documentedRights =
+        "ACL SETUSER watcher on >other"
+            + " +ping +sentinel|master +sentinel|get-master-addr-by-name +sentinel|sentinels";
+    GROUP.sentinels().forEach(node -> node.command(documentedRights.split(" ")));
 
     try (LockClient locks =
         connect(URL + "&sentinelUser=watcher&sentinelPassword=other&database=3")) {
