@@ -55,17 +55,14 @@ class ClusterFailoverTest {
     }
   }
 
-  /** Unlike a plain CLUSTER FAILOVER, a takeover does not wait for the master's last writes. */
+  /** The master goes on confirming releases until its node timeout. */
   @Test
-  void aTakeoverStrandsNoName() {
-    RedisServer replica = CLUSTER.replicaOf(CLUSTER.masterOf(Failover.KEY));
-    Failover.expectNoNameStranded(
-        CLUSTER.url(),
-        () -> {
-          replica.command("CLUSTER", "FAILOVER", "TAKEOVER");
-          await().atMost(LONG).until(() -> CLUSTER.masterOf(Failover.KEY).equals(replica));
-        });
-    CLUSTER.start();
+  void aPartitionStrandsNoName() {
+    try {
+      Failover.expectNoNameStranded(CLUSTER.url(), () -> CLUSTER.isolateMaster(Failover.KEY));
+    } finally {
+      CLUSTER.heal();
+    }
   }
 
   @Test

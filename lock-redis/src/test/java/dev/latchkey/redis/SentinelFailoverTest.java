@@ -68,7 +68,8 @@ class SentinelFailoverTest {
   void aFrozenSentinelDelaysNeitherTheStartNorTheMoveToANewMaster() {
     FIRST.freeze();
     // A client that waited for the frozen one would outlast every limit of this test.
-    try (LockClient locks = assertTimeoutPreemptively(LONG, () -> connect(URL + "?storeTimeout=5m"))) {
+    try (LockClient locks =
+        assertTimeoutPreemptively(LONG, () -> connect(URL + "?storeTimeout=5m"))) {
       GROUP.plannedFailover();
 
       Failover.expectToReach(GROUP.master(), locks);

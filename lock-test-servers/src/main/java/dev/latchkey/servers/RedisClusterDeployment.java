@@ -130,8 +130,8 @@ public final class RedisClusterDeployment extends ServerGroup<RedisServer, Redis
   }
 
   /**
-   * Turns a replica into a master with no slots, like a node that has just been added. A master then
-   * lacks its replica for good, so do not wait for the cluster to be healthy afterwards.
+   * Turns a replica into a master with no slots, like a node that has just been added. A master
+   * then lacks its replica for good, so do not wait for the cluster to be healthy afterwards.
    */
   public void makeEmptyMaster(RedisServer replica) {
     replica.command("CLUSTER", "RESET", "SOFT");
