@@ -2,25 +2,28 @@ package dev.latchkey.acceptance;
 
 import dev.latchkey.servers.EtcdCluster;
 import dev.latchkey.servers.MySqlServer;
+import dev.latchkey.servers.PostgresPair;
 import dev.latchkey.servers.PostgresServer;
 import dev.latchkey.servers.RedisClusterDeployment;
 import dev.latchkey.servers.RedisSentinelDeployment;
 import dev.latchkey.servers.RedisServer;
+import dev.latchkey.servers.SingleServer;
 import dev.latchkey.servers.TestServer;
 import dev.latchkey.servers.ZooKeeperEnsemble;
 import dev.latchkey.spi.Printable;
+import dev.latchkey.tck.Disruption;
+import dev.latchkey.tck.Partition;
 import dev.latchkey.tck.ServerFixtures;
 import dev.latchkey.tck.StoreFixture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Every kind of store that Latchkey supports, on local servers. */
+/** Every kind of store that Latchkey supports, on local servers that demand a password. */
 enum Deployment {
   REDIS("Redis"),
   SENTINEL("Redis Sentinel"),
@@ -29,7 +32,10 @@ enum Deployment {
   ZOOKEEPER("ZooKeeper"),
   ETCD("etcd"),
   POSTGRESQL("PostgreSQL"),
+  POSTGRESQL_STANDBY("PostgreSQL with a synchronous standby"),
   MARIADB("MariaDB");
+
+  private static final String PASSWORD = "made-up-s3cret";
 
   final String product;
 
@@ -61,57 +67,59 @@ enum Deployment {
 
   Running start() {
     return switch (this) {
-      case REDIS -> running(new RedisServer(), ServerFixtures::of);
-      case SENTINEL -> running(new RedisSentinelDeployment(), Deployment::sentinel);
-      case CLUSTER -> running(new RedisClusterDeployment(), Deployment::cluster);
+      case REDIS -> running(guarded(new RedisServer()), ServerFixtures::of);
+      case SENTINEL -> running(new RedisSentinelDeployment(), ServerFixtures::ofSentinel);
+      case CLUSTER -> running(new RedisClusterDeployment(), ServerFixtures::ofCluster);
       case REDLOCK -> redlock();
-      case ZOOKEEPER -> running(new ZooKeeperEnsemble(), ServerFixtures::ofEnsemble);
-      case ETCD -> running(new EtcdCluster(), Deployment::etcd);
-      case POSTGRESQL -> running(new PostgresServer(), ServerFixtures::of);
-      case MARIADB -> running(new MySqlServer(), ServerFixtures::of);
+      case ZOOKEEPER ->
+          running(new ZooKeeperEnsemble().withEach(Deployment::guarded), Deployment::zooKeeper);
+      case ETCD -> running(new EtcdCluster().withPassword(PASSWORD), Deployment::etcd);
+      case POSTGRESQL -> running(guarded(new PostgresServer()), ServerFixtures::of);
+      case POSTGRESQL_STANDBY ->
+          running(new PostgresPair().withEach(Deployment::guarded), Deployment::standby);
+      case MARIADB -> running(guarded(new MySqlServer()), ServerFixtures::of);
     };
   }
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   private static <S extends TestServer> Running running(S server, Function<S, StoreFixture> start) {
     return new Running(start.apply(server), server.version());
   }
 
-  private static StoreFixture sentinel(RedisSentinelDeployment group) {
-    return ServerFixtures.of(group)
-        .withLeaderLoss(
-            () -> {
-              RedisServer killed = group.failover();
-              return () -> group.rejoin(killed);
-            });
+  private static <S extends SingleServer<S>> S guarded(S server) {
+    return server.withPassword(PASSWORD);
   }
 
-  /** Kills each master in turn, since any of them may have the names in use. */
-  private static StoreFixture cluster(RedisClusterDeployment group) {
-    var turn = new AtomicInteger();
-    List<String> keyOnEachMaster = List.of("b", "c", "a");
-    return ServerFixtures.of(group)
-        .withLeaderLoss(
-            () -> {
-              RedisServer killed = group.failover(keyOnEachMaster.get(turn.getAndIncrement() % 3));
-              return () -> group.rejoin(killed);
-            });
+  private static StoreFixture zooKeeper(ZooKeeperEnsemble ensemble) {
+    return ServerFixtures.ofEnsemble(ensemble)
+        .withPlannedFailover(Disruption.of(ensemble::stopLeader, ensemble::start));
   }
 
   private static StoreFixture etcd(EtcdCluster cluster) {
-    return ServerFixtures.ofEnsemble(cluster).withSlack(Duration.ofSeconds(2));
+    return ServerFixtures.ofEnsemble(cluster)
+        .withSlack(Duration.ofSeconds(2))
+        .withPlannedFailover(Disruption.of(cluster::moveLeader, cluster::start));
+  }
+
+  private static StoreFixture standby(PostgresPair pair) {
+    Disruption cutOff = Disruption.of(pair::isolateStandby, pair::heal);
+    return ServerFixtures.of(pair)
+        .withLeaderLoss(Disruption.of(pair::failover, pair::start))
+        .withPartition(() -> Partition.of(pair.url(), pair.url(), cutOff));
   }
 
   /** Nodes that do not sync each write would sit out the longest lease after every restart. */
   private static Running redlock() {
     List<RedisServer> nodes =
-        Stream.generate(() -> new RedisServer().withAppendOnly()).limit(5).toList();
+        Stream.generate(() -> guarded(new RedisServer().withAppendOnly())).limit(5).toList();
     String url =
-        nodes.stream().map(RedisServer::address).collect(Collectors.joining(",", "redlock://", ""));
+        nodes.stream()
+            .map(RedisServer::address)
+            .collect(Collectors.joining(",", "redlock://:" + PASSWORD + "@", ""));
     return new Running(ServerFixtures.ofIndependentNodes(url, nodes), nodes.get(0).version());
   }
 }

@@ -50,7 +50,7 @@ final class Soak extends Script {
         each -> runs.put(each, CompletableFuture.supplyAsync(() -> soak(each), threads)));
     runs.values().forEach(CompletableFuture::join);
 
-    String row = "%-12s %-10s %10s %8s%n";
+    String row = "%-20s %-10s %10s %8s%n";
     System.out.printf("%n" + row, "Store", "Result", "Operations", "Faults");
     runs.forEach(
         (deployment, run) ->

@@ -81,7 +81,7 @@ final class ForkJoinChecks {
     String name = trial.name();
     try (LockClient client = trial.builder().build()) {
       DistributedLock lock = client.lock(name);
-      lock.lock();
+      trial.expect(lock.tryLock(), "A free lock was refused");
       lock.unlock();
       try (LockHandle held = trial.a().lock(name).acquire(trial.patience())) {
         trial.expect(lock.tryAcquire(Duration.ofMillis(50)).isEmpty(), "A busy lock was granted");

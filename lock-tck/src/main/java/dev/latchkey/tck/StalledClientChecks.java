@@ -32,7 +32,10 @@ final class StalledClientChecks {
    */
   private static void rivalBetweenRoundTrips(Trial trial) throws Exception {
     FaultProxy proxy = trial.proxy();
-    LockClient client = trial.openBehind(proxy, Setup.LONG_LEASE);
+    // A call that timed out would be made again after the stalls, with a new token.
+    LockClient client =
+        trial.open(trial.setup().builder(proxy.url()).storeTimeout(trial.patience()));
+    trial.pass(client.lock(trial.name()));
     String name = trial.name("new");
     DistributedLock rival = trial.b().lock(name);
     proxy.holdRequests();
