@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.internal.record.StoreCalls.Priority;
 import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
@@ -96,14 +97,15 @@ public final class RecordLockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return kit.clock().refresh().thenCompose(sampled -> claim(name, id, keep.toMillis() + 1));
+    return kit.clock()
+        .refresh()
+        .thenCompose(sampled -> claim(name, id, keep.toMillis() + 1, calls.roundTripNanos()));
   }
 
   // The period must count from when the write lands. A computes a deadline while B's claim is live,
   // and its write is slow. B's claim ends and is deleted, and A's lands with little of it left.
-  private CompletionStage<Boolean> claim(String name, String id, long keepMillis) {
-    long transitMillis =
-        Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * calls.roundTripNanos()));
+  private CompletionStage<Boolean> claim(String name, String id, long keepMillis, long tripNanos) {
+    long transitMillis = Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * tripNanos));
     long start = kit.context().nanoTime();
     return kit.records()
         .get(keys.claim(name), name)
@@ -113,7 +115,7 @@ public final class RecordLockStore implements LockStore {
             won -> {
               long took = ClockBounds.atMost(kit.context().nanoTime() - start);
               return won && NANOSECONDS.toMillis(took) >= transitMillis
-                  ? claim(name, id, keepMillis)
+                  ? claim(name, id, keepMillis, took)
                   : completedFuture(won);
             });
   }
@@ -155,7 +157,7 @@ public final class RecordLockStore implements LockStore {
                 kit.records()
                     .get(keys.lock(name), name)
                     .updater()
-                    .submitUrgent(Transitions.revoke(holderId)));
+                    .submitUrgent(Priority.RELEASE, Transitions.revoke(holderId)));
   }
 
   @Override

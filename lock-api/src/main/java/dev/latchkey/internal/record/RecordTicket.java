@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.LockMode;
 import dev.latchkey.internal.record.Acquire.Standing;
+import dev.latchkey.internal.record.StoreCalls.Priority;
 import dev.latchkey.internal.record.Transition.Result;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Printable;
@@ -96,7 +97,7 @@ final class RecordTicket implements Ticket {
     kit.clock().refresh();
     long validUntil = validUntil(kit.context().nanoTime());
     return updater()
-        .submitUrgent(Transitions.renew(request.id(), token))
+        .submitUrgent(Priority.HOLD, Transitions.renew(request.id(), token))
         .thenApply(found -> found ? Renewal.validUntil(validUntil) : lost());
   }
 
@@ -104,6 +105,7 @@ final class RecordTicket implements Ticket {
   public CompletionStage<Void> amend(LockMode mode, String description) {
     return updater()
         .submitUrgent(
+            Priority.HOLD,
             Transitions.amend(request.id(), token, mode, description, kit.traits().maxBytes()))
         .thenRun(() -> {});
   }
@@ -116,7 +118,9 @@ final class RecordTicket implements Ticket {
             ? completedFuture(floor)
             : kit.counters().reserveUpTo(key, floor);
     return reserved.thenCompose(
-        ceiling -> updater().submitUrgent(Transitions.raiseFloor(request.id(), token, floor)));
+        ceiling ->
+            updater()
+                .submitUrgent(Priority.HOLD, Transitions.raiseFloor(request.id(), token, floor)));
   }
 
   @Override
@@ -130,7 +134,7 @@ final class RecordTicket implements Ticket {
     open.remove(request.id());
     long keepMillis = open.isReused() ? kit.records().idleTime().toMillis() : 0;
     return open.updater()
-        .submitUrgent(Transitions.release(request.id(), token, keepMillis))
+        .submitUrgent(Priority.RELEASE, Transitions.release(request.id(), token, keepMillis))
         .thenApply(found -> found || repeated ? Release.RELEASED : Release.NOT_FOUND);
   }
 

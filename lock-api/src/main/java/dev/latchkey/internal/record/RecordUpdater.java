@@ -2,6 +2,7 @@ package dev.latchkey.internal.record;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.latchkey.internal.record.StoreCalls.Priority;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreContext.Scheduled;
@@ -82,14 +83,14 @@ final class RecordUpdater {
   }
 
   <T> CompletableFuture<T> submit(Transition<T> transition) {
-    return add(transition, false);
+    return add(transition, Priority.OTHER);
   }
 
   /**
    * Submits a holder's transition or a release. It pauses less after a conflict than those of other
    * clients' waiters do, and does not wait for a call that seems to be on a dead connection.
    */
-  <T> CompletableFuture<T> submitUrgent(Transition<T> transition) {
+  <T> CompletableFuture<T> submitUrgent(Priority priority, Transition<T> transition) {
     if (pause != null) {
       pause.cancel();
       pause = null;
@@ -99,11 +100,11 @@ final class RecordUpdater {
       // If it is a write, it and the next one expect the same version, so at most one succeeds.
       awaitedCall = 0;
     }
-    return add(transition, true);
+    return add(transition, priority);
   }
 
-  private <T> CompletableFuture<T> add(Transition<T> transition, boolean urgent) {
-    Pending<T> added = new Pending<>(transition, urgent, context.nanoTime(), lastCall);
+  private <T> CompletableFuture<T> add(Transition<T> transition, Priority priority) {
+    Pending<T> added = new Pending<>(transition, priority, context.nanoTime(), lastCall);
     pending.add(added);
     advance();
     return added.future;
@@ -154,7 +155,7 @@ final class RecordUpdater {
   private void read() {
     long call = beginCall();
     whenEnded(
-        calls.send(store -> store.read(key)),
+        calls.send(priority(), store -> store.read(key)),
         found -> {
           if (call == awaitedCall) {
             seen(found);
@@ -170,6 +171,7 @@ final class RecordUpdater {
   }
 
   private void write(LockRecord changed, StoreTime now) {
+    Priority priority = priority();
     List<Pending<?>> carried = take(one -> true);
     String expected = version;
     boolean deleting = expected != null && changed.isGarbage(now);
@@ -177,9 +179,10 @@ final class RecordUpdater {
     CompletionStage<Optional<String>> written =
         expected != null && deleting
             ? calls
-                .send(store -> store.delete(key, expected))
+                .send(priority, store -> store.delete(key, expected))
                 .thenApply(deleted -> deleted ? Optional.of(expected) : Optional.empty())
-            : calls.send(store -> store.write(key, expected, RecordFormat.encode(changed)));
+            : calls.send(
+                priority, store -> store.write(key, expected, RecordFormat.encode(changed)));
     whenEnded(
         written,
         newVersion -> {
@@ -211,7 +214,7 @@ final class RecordUpdater {
     if (call != awaitedCall || conflicts++ == 0) {
       return;
     }
-    boolean urgent = pending.stream().anyMatch(one -> one.urgent);
+    boolean urgent = priority() != Priority.OTHER;
     long longest = calls.roundTripNanos() << (urgent ? 0 : Math.min(conflicts, 8));
     pause =
         context.schedule(
@@ -220,6 +223,14 @@ final class RecordUpdater {
               pause = null;
               advance();
             });
+  }
+
+  private Priority priority() {
+    Priority first = Priority.OTHER;
+    for (Pending<?> one : pending) {
+      first = one.priority.compareTo(first) < 0 ? one.priority : first;
+    }
+    return first;
   }
 
   private long beginCall() {
@@ -280,15 +291,15 @@ final class RecordUpdater {
   /** A transition, and what came of it when it was last applied. */
   private static final class Pending<T> {
     final Transition<T> transition;
-    final boolean urgent;
+    final Priority priority;
     final long submittedAt;
     final long callsBefore;
     final CompletableFuture<T> future = new CompletableFuture<>();
     private Runnable answer = () -> {};
 
-    Pending(Transition<T> transition, boolean urgent, long submittedAt, long callsBefore) {
+    Pending(Transition<T> transition, Priority priority, long submittedAt, long callsBefore) {
       this.transition = transition;
-      this.urgent = urgent;
+      this.priority = priority;
       this.submittedAt = submittedAt;
       this.callsBefore = callsBefore;
     }

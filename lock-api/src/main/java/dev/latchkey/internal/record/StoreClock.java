@@ -2,6 +2,7 @@ package dev.latchkey.internal.record;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.internal.record.StoreCalls.Priority;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.record.RecordStore;
 import dev.latchkey.spi.record.RecordTraits;
@@ -52,7 +53,7 @@ final class StoreClock {
   private CompletionStage<Void> sample() {
     long sentAt = context.nanoTime();
     return calls
-        .send(RecordStore::time)
+        .send(Priority.HOLD, RecordStore::time)
         .thenAccept(
             time -> {
               if (bounds.add(time.toEpochMilli(), sentAt, context.nanoTime())) {
