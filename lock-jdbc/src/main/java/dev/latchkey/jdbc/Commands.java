@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Sends commands to the database, together when they come together. */
@@ -44,6 +45,10 @@ final class Commands {
 
   private record Exchange(List<Call> sent, long sentNanos, Batch.Reply reply) {}
 
+  /** A way to get an exchange made. */
+  private interface Route
+      extends Function<Connections.Work<Exchange>, CompletableFuture<Exchange>> {}
+
   private final StoreContext context;
   private final Connections connections;
   private final Dialect dialect;
@@ -58,14 +63,19 @@ final class Commands {
    */
   private final Map<Integer, CompletableFuture<Void>> suspects = new ConcurrentHashMap<>();
 
-  Commands(StoreContext context, Connections connections, Dialect dialect, Waiters waiters) {
+  Commands(
+      StoreContext context,
+      Connections connections,
+      Connections spare,
+      Dialect dialect,
+      Waiters waiters) {
     this.context = context;
     this.connections = connections;
     this.dialect = dialect;
     this.waiters = waiters;
-    this.others = newLane();
-    this.releases = newLane();
-    this.renewals = newLane();
+    this.others = newLane(connections::submit);
+    this.releases = newLane(connections::submit);
+    this.renewals = newLane(new RenewalRoutes(context, connections, spare)::submit);
   }
 
   CompletionStage<Answer> submit(Command command) {
@@ -105,13 +115,13 @@ final class Commands {
     }
   }
 
-  private Batcher<Call, Boolean> newLane() {
+  private Batcher<Call, Boolean> newLane(Route route) {
     return Batcher.create(
         context,
         Batch.MAX_SIZE,
         1,
         turns ->
-            dispatch(turns.stream().map(Batcher.Call::input).toList())
+            dispatch(route, turns.stream().map(Batcher.Call::input).toList())
                 .thenRun(() -> turns.forEach(turn -> turn.complete(true))));
   }
 
@@ -123,7 +133,7 @@ final class Commands {
   }
 
   /** Sends what a lane has gathered. The lane is free when the stage ends. */
-  private CompletableFuture<Void> dispatch(List<Call> calls) {
+  private CompletableFuture<Void> dispatch(Route route, List<Call> calls) {
     Map<Boolean, List<Call>> bySuspicion =
         calls.stream()
             .collect(Collectors.partitioningBy(call -> suspects.containsKey(call.bucket())));
@@ -131,12 +141,12 @@ final class Commands {
     List<Call> batch = bySuspicion.getOrDefault(false, List.of());
     return batch.isEmpty()
         ? DONE
-        : send(batch).exceptionallyCompose(failure -> recover(batch, failure));
+        : send(route, batch).exceptionallyCompose(failure -> recover(batch, failure));
   }
 
-  private CompletableFuture<Void> send(List<Call> calls) {
-    return connections
-        .submit(connection -> exchange(connection, calls))
+  private CompletableFuture<Void> send(Route route, List<Call> calls) {
+    return route
+        .apply(connection -> exchange(connection, calls))
         .thenAccept(
             exchange -> {
               answer(exchange);
@@ -157,7 +167,7 @@ final class Commands {
             .sorted(Comparator.comparingInt(Call::bucket))
             .toList();
     if (wanted.isEmpty()) {
-      throw overdue();
+      return new Exchange(wanted, now, new Batch.Reply(List.of(), List.of()));
     }
     List<Command> commands = wanted.stream().map(Call::command).toList();
     return new Exchange(wanted, now, run(connection, context.namespace(), commands));
@@ -190,7 +200,7 @@ final class Commands {
     int bucket = calls.get(0).bucket();
     CompletableFuture<Void> ended = new CompletableFuture<>();
     Objects.requireNonNullElse(suspects.put(bucket, ended), DONE)
-        .thenCompose(turn -> send(calls))
+        .thenCompose(turn -> send(connections::submit, calls))
         .whenComplete(
             (sent, failure) -> {
               if (failure == null) {

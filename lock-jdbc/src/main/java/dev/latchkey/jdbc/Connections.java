@@ -1,6 +1,7 @@
 package dev.latchkey.jdbc;
 
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Failures;
 import java.sql.Connection;
@@ -22,10 +23,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
-/**
- * Runs blocking JDBC work on threads of its own. Each piece of work borrows a connection, has it in
- * auto-commit mode with a bounded wait for the network, and gives it back as it was.
- */
+/** Runs blocking JDBC work on threads of its own, each piece as a {@link Loan}. */
 final class Connections implements AutoCloseable {
   /** Work on a borrowed connection. */
   @FunctionalInterface
@@ -33,8 +31,10 @@ final class Connections implements AutoCloseable {
     T apply(Connection connection) throws SQLException;
   }
 
-  /** How long work may go on after {@link #close}, before its connection is cut. */
-  private static final Duration CLOSE_GRACE = Duration.ofMillis(500);
+  /**
+   * How long work may go on after {@link #close} before it is cancelled, and again until it is cut.
+   */
+  private static final Duration CLOSE_GRACE = Duration.ofMillis(250);
 
   /** A wait for a connection that lasts this long is taken for an exhausted pool. */
   private static final Duration STARVED_AFTER = Duration.ofMillis(200);
@@ -42,7 +42,8 @@ final class Connections implements AutoCloseable {
   private final DataSource dataSource;
   private final Duration timeout;
   private final ThreadPoolExecutor workers;
-  private final Set<Connection> inUse = ConcurrentHashMap.newKeySet();
+  private final Set<Loan> loans = ConcurrentHashMap.newKeySet();
+  private final Set<Loan> longLoans = ConcurrentHashMap.newKeySet();
   private final Map<Thread, Long> borrowingSince = new ConcurrentHashMap<>();
 
   Connections(DataSource dataSource, int threads, Duration timeout) {
@@ -70,7 +71,17 @@ final class Connections implements AutoCloseable {
 
   /** Starts work. The stage completes on a worker, once the connection has been given back. */
   <T> CompletableFuture<T> submit(Work<T> work) {
-    return submit(timeout, work);
+    return submit(timeout, loans, work);
+  }
+
+  /** Like {@link #submit}, for work that may keep its connection for any length of time. */
+  <T> CompletableFuture<T> submitLong(Work<T> work) {
+    return submit(timeout, longLoans, work);
+  }
+
+  /** Cancels the work that has outlasted its limit. Does not block. */
+  void cancelOverdue() {
+    loans.stream().filter(Loan::isOverdue).forEach(Loan::cancel);
   }
 
   /**
@@ -80,7 +91,7 @@ final class Connections implements AutoCloseable {
    */
   <T> T await(String database, Duration limit, Work<T> work) {
     try {
-      return submit(limit, work).get(limit.toNanos(), TimeUnit.NANOSECONDS);
+      return Blocking.get(submit(limit, loans, work), limit);
     } catch (ExecutionException e) {
       Throwable cause = Failures.unwrap(e);
       if (cause instanceof IllegalArgumentException badSetting) {
@@ -106,14 +117,14 @@ final class Connections implements AutoCloseable {
         .anyMatch(since -> now - since > STARVED_AFTER.toNanos());
   }
 
-  private <T> CompletableFuture<T> submit(Duration limit, Work<T> work) {
+  private <T> CompletableFuture<T> submit(Duration limit, Set<Loan> register, Work<T> work) {
     long deadline = System.nanoTime() + limit.toNanos();
     CompletableFuture<T> result = new CompletableFuture<>();
     try {
       workers.execute(
           () -> {
             try {
-              result.complete(borrow(limit, deadline, work));
+              result.complete(borrow(limit, deadline, register, work));
             } catch (SQLException | RuntimeException | LinkageError e) {
               result.completeExceptionally(e);
             }
@@ -124,16 +135,17 @@ final class Connections implements AutoCloseable {
     return result;
   }
 
-  @SuppressWarnings("try") // The settings are a resource only so that they are restored.
-  private <T> T borrow(Duration limit, long deadline, Work<T> work) throws SQLException {
-    Connection connection = connect(deadline);
-    inUse.add(connection);
-    try (connection;
-        Settings found = Settings.replace(connection, limit)) {
+  private <T> T borrow(Duration limit, long deadline, Set<Loan> register, Work<T> work)
+      throws SQLException {
+    try (Connection connection = connect(deadline)) {
       checkStillWanted(deadline);
-      return work.apply(connection);
-    } finally {
-      inUse.remove(connection);
+      Loan loan = new Loan(connection, limit);
+      register.add(loan);
+      try {
+        return loan.run(work);
+      } finally {
+        register.remove(loan);
+      }
     }
   }
 
@@ -165,55 +177,23 @@ final class Connections implements AutoCloseable {
   @Override
   public void close() {
     workers.shutdownNow();
-    if (!awaitWorkers()) {
-      inUse.forEach(Connections::abort);
-      awaitWorkers();
+    if (awaitWorkers(CLOSE_GRACE)) {
+      return;
+    }
+    loans.forEach(Loan::cancel);
+    if (!awaitWorkers(CLOSE_GRACE)) {
+      loans.forEach(Loan::abort);
+      longLoans.forEach(Loan::abort);
+      awaitWorkers(CLOSE_GRACE.multipliedBy(2));
     }
   }
 
-  private boolean awaitWorkers() {
+  private boolean awaitWorkers(Duration limit) {
     try {
-      return workers.awaitTermination(CLOSE_GRACE.toNanos(), TimeUnit.NANOSECONDS);
+      return workers.awaitTermination(limit.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;
-    }
-  }
-
-  // Not on this thread: MariaDB's driver first tries to reach the server, which may be silent.
-  private static void abort(Connection connection) {
-    daemons("latchkey-jdbc-abort")
-        .newThread(
-            () -> {
-              try {
-                connection.abort(Runnable::run);
-              } catch (SQLException ignored) {
-                // The network timeout ends the work instead.
-              }
-            })
-        .start();
-  }
-
-  /** How a connection was set when it was borrowed. */
-  private record Settings(Connection connection, boolean autoCommit, int networkTimeoutMillis)
-      implements AutoCloseable {
-    static Settings replace(Connection connection, Duration timeout) throws SQLException {
-      Settings found =
-          new Settings(connection, connection.getAutoCommit(), connection.getNetworkTimeout());
-      connection.setNetworkTimeout(
-          Runnable::run, (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
-      if (!found.autoCommit) {
-        connection.setAutoCommit(true);
-      }
-      return found;
-    }
-
-    @Override
-    public void close() throws SQLException {
-      if (!autoCommit) {
-        connection.setAutoCommit(false);
-      }
-      connection.setNetworkTimeout(Runnable::run, networkTimeoutMillis);
     }
   }
 }

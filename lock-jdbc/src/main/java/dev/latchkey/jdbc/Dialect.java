@@ -11,24 +11,35 @@ interface Dialect {
    * @throws IllegalArgumentException if it leads to some other database
    */
   static Dialect of(Connection connection) throws SQLException {
+    return of(connection, false);
+  }
+
+  /** Like {@link #of(Connection)}, given whether all sessions come from {@link UrlDataSource}. */
+  static Dialect of(Connection connection, boolean ownsSessions) throws SQLException {
     String product = connection.getMetaData().getDatabaseProductName();
     return switch (product) {
       case "PostgreSQL" -> new PostgresDialect();
-      case "MySQL", "MariaDB" -> new MySqlDialect();
+      case "MySQL", "MariaDB" -> new MySqlDialect(ownsSessions);
       default ->
           throw new IllegalArgumentException(
               "Latchkey works on PostgreSQL, MySQL and MariaDB, but this database is " + product);
     };
   }
 
-  /** Returns the path of the DDL file in this module's jar. */
-  String schemaFile();
+  /** Returns the path, in this module's jar, of the file that makes a version of the schema. */
+  String schemaFile(int version);
 
-  /** Applies the text of the DDL file. Any number of clients may do so at once. */
-  void install(Connection connection, String script) throws SQLException;
+  /** Applies the text of that file. Any number of clients may do so at once. */
+  void install(Connection connection, int version, String script) throws SQLException;
 
-  /** Returns whether a database that has the tables has the routines too. */
-  boolean hasRoutines(Connection connection) throws SQLException;
+  /** Returns whether this user finds the routines of a version that the tables list as applied. */
+  boolean hasRoutines(Connection connection, int version) throws SQLException;
+
+  /** Says which version of the schema later batches can count on. */
+  void useVersion(Connection connection, int version) throws SQLException;
+
+  /** Returns a SELECT or DELETE that stops waiting for a locked table once its client has. */
+  String withShortWait(String statement);
 
   /** Returns an SQL expression for the database's clock, in microseconds since 1970. */
   String clock();
@@ -45,6 +56,11 @@ interface Dialect {
   /** Locks a resource's fence and raises it to a token. Returns false if it was higher. */
   boolean raiseFence(Connection connection, byte[] resource, long token) throws SQLException;
 
-  /** Returns a query that takes a name and a wait in milliseconds, and says if it got the lock. */
-  String transactionLockQuery();
+  /**
+   * Takes a lock for the connection's transaction. Returns false if it stayed busy.
+   *
+   * @throws SQLException also on a replica
+   */
+  boolean lockForTransaction(Connection connection, byte[] name, int waitMillis)
+      throws SQLException;
 }

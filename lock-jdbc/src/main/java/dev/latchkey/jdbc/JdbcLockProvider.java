@@ -2,7 +2,6 @@ package dev.latchkey.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.SQLExceptionOverride;
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
@@ -40,7 +39,6 @@ public final class JdbcLockProvider implements LockProvider {
     // listening.
     config.setConnectionTimeout(Math.max(SHORTEST_TIMEOUT_MILLIS, timeoutMillis / 2));
     config.setValidationTimeout(Math.max(SHORTEST_TIMEOUT_MILLIS, timeoutMillis / 4));
-    config.setExceptionOverride(new EvictReplicas());
 
     // The pool would go on trying a wrong password or port until its timeout.
     try (Connections direct = new Connections(source, 1, context.connectTimeout())) {
@@ -49,21 +47,13 @@ public final class JdbcLockProvider implements LockProvider {
       }
     }
     HikariDataSource pool = new HikariDataSource(config);
-    return JdbcLockStore.open(context, pool, url.toString(), true, pool::close);
+    // What has silenced one pooled connection may have silenced all, so the spare is a new one.
+    return JdbcLockStore.open(
+        context, new Source(url.toString(), pool, source, true, true, pool::close));
   }
 
   private static boolean isPooler(Connection connection) throws SQLException {
     return Dialect.of(connection) instanceof PostgresDialect postgres
         && !postgres.canListen(connection);
-  }
-
-  /** Drops connections to a former primary, so that new ones find the present one. */
-  private static final class EvictReplicas implements SQLExceptionOverride {
-    @java.lang.Override
-    public SQLExceptionOverride.Override adjudicate(SQLException failure) {
-      return SqlErrors.isReadOnly(failure)
-          ? SQLExceptionOverride.Override.MUST_EVICT
-          : SQLExceptionOverride.Override.CONTINUE_EVICT;
-    }
   }
 }

@@ -20,7 +20,6 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** One client's use of a database. The rules of the queue are in the stored procedures. */
@@ -33,64 +32,62 @@ final class JdbcLockStore implements LockStore {
   /** Longer than anyone waits, and short enough to add to the clock. */
   private static final long LONGEST_KEEP_MICROS = Long.MAX_VALUE / 2;
 
+  private final StoreContext context;
+  private final Source source;
   private final Connections connections;
-  private final Runnable closePool;
+  private final Connections spare;
   private final Commands commands;
   private final Queries queries;
   private final JdbcTicket.Shared shared;
   private final Sweeper sweeper;
-  private final Set<Guarantee> guarantees;
+  private final TokenLead lead;
+
+  /** The guarantees that follow from settings, and so last as long as the client. */
+  private final Set<Guarantee> lasting = EnumSet.of(Guarantee.NO_EVICTION);
 
   /** Queries take turns, so that a flood of them leaves the other connections alone. */
   private final Batcher<Supplier<CompletionStage<?>>, Boolean> queryLane;
 
-  /**
-   * Opens a store.
-   *
-   * @param database what to call it in an error
-   * @param closePool closes the data source if it is ours, also if opening fails
-   */
-  static LockStore open(
-      StoreContext context,
-      DataSource dataSource,
-      String database,
-      boolean mayListen,
-      Runnable closePool) {
-    Connections connections = new Connections(dataSource, CONNECTIONS, context.storeTimeout());
+  /** Opens a store. If that fails, it closes the source. */
+  static LockStore open(StoreContext context, Source source) {
+    Connections connections = new Connections(source.pool(), CONNECTIONS, context.storeTimeout());
+    Connections spare = new Connections(source.spare(), 1, context.storeTimeout());
     try {
       JdbcLockStore store =
           connections.await(
-              database,
+              source.name(),
               context.connectTimeout(),
-              connection ->
-                  new JdbcLockStore(context, connections, connection, mayListen, closePool));
+              connection -> new JdbcLockStore(context, source, connections, spare, connection));
       store.sweeper.start();
+      store.keepCancellingOverdueCalls();
       return store;
     } catch (RuntimeException e) {
-      connections.close();
-      closePool.run();
+      close(source, connections, spare);
       throw e;
     }
   }
 
   private JdbcLockStore(
       StoreContext context,
+      Source source,
       Connections connections,
-      Connection connection,
-      boolean mayListen,
-      Runnable closePool)
+      Connections spare,
+      Connection connection)
       throws SQLException {
-    Dialect dialect = Dialect.of(connection);
+    Dialect dialect = Dialect.of(connection, source.isOwn());
     Waiters waiters = new Waiters(context);
-    boolean listens = mayListen && dialect.canListen(connection);
+    boolean listens = source.mayListen() && dialect.canListen(connection);
     Runnable onQueued =
         listens ? new PostgresListener(context, connections, waiters)::demand : () -> {};
+    this.context = context;
+    this.source = source;
     this.connections = connections;
-    this.closePool = closePool;
-    this.commands = new Commands(context, connections, dialect, waiters);
+    this.spare = spare;
+    this.lead = new TokenLead(context, dialect);
+    this.commands = new Commands(context, connections, spare, dialect, waiters);
     this.queries = new Queries(context.namespace(), dialect);
-    this.shared = new JdbcTicket.Shared(context, commands, waiters, onQueued);
-    this.sweeper = new Sweeper(context, connections, commands, dialect);
+    this.shared = new JdbcTicket.Shared(context, commands, waiters, lead, onQueued);
+    this.sweeper = new Sweeper(context, connections, commands, dialect, lead);
     this.queryLane =
         Batcher.create(
             context,
@@ -98,17 +95,17 @@ final class JdbcLockStore implements LockStore {
             1,
             turn -> turn.get(0).input().get().thenRun(() -> turn.get(0).complete(true)));
 
-    Set<Guarantee> given = EnumSet.of(Guarantee.NO_EVICTION, Guarantee.TOKENS_SURVIVE_DATA_LOSS);
     if (dialect.isDurable(connection)) {
-      given.add(Guarantee.SURVIVES_RESTART);
+      lasting.add(Guarantee.SURVIVES_RESTART);
     }
     if (listens) {
-      given.add(Guarantee.WAKES_WAITERS);
+      lasting.add(Guarantee.WAKES_WAITERS);
     }
-    this.guarantees = Collections.unmodifiableSet(given);
 
-    // Changes no token, but shows that the schema is there and that this user can write to it.
+    Schema.ensure(connection, dialect);
+    // Changes no token, but shows that this user can write to the tables.
     commands.run(connection, context.namespace(), List.of(Command.floor(0)));
+    lead.measure(connection);
   }
 
   @Override
@@ -141,11 +138,12 @@ final class JdbcLockStore implements LockStore {
 
   @Override
   public CompletionStage<Long> highestToken() {
-    return query(queries::highestToken);
+    return query(lead::measure);
   }
 
   @Override
   public CompletionStage<Void> raiseTokenFloor(long floor) {
+    lead.saw(floor);
     return commands.submit(Command.floor(floor)).thenRun(() -> {});
   }
 
@@ -156,13 +154,29 @@ final class JdbcLockStore implements LockStore {
 
   @Override
   public Set<Guarantee> guarantees() {
-    return guarantees;
+    Set<Guarantee> present = EnumSet.copyOf(lasting);
+    if (!lead.isAhead()) {
+      present.add(Guarantee.TOKENS_SURVIVE_DATA_LOSS);
+    }
+    return Collections.unmodifiableSet(present);
   }
 
   @Override
   public void close() {
+    close(source, connections, spare);
+  }
+
+  private static void close(Source source, Connections connections, Connections spare) {
     connections.close();
-    closePool.run();
+    spare.close();
+    source.close().run();
+  }
+
+  // One timer for all calls, since one for each would slow every uncontended lock.
+  private void keepCancellingOverdueCalls() {
+    connections.cancelOverdue();
+    spare.cancelOverdue();
+    context.schedule(Loan.CANCEL_GRACE.dividedBy(2), this::keepCancellingOverdueCalls);
   }
 
   private CompletionStage<Boolean> ask(Command command) {

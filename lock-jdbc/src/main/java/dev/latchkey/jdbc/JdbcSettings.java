@@ -10,7 +10,8 @@ import javax.sql.DataSource;
  * Opens a store over the application's own {@link DataSource}, which Latchkey never closes.
  *
  * <p>Connections are borrowed on Latchkey's own threads, so a lock never joins the caller's
- * transaction, and are given back as they were found. Immutable.
+ * transaction, and are given back as they were found, or aborted if a call on them has failed.
+ * Immutable.
  */
 public final class JdbcSettings implements StoreSettings {
   private final DataSource dataSource;
@@ -40,6 +41,6 @@ public final class JdbcSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
-    return JdbcLockStore.open(context, dataSource, "the database", mayListen, () -> {});
+    return JdbcLockStore.open(context, Source.borrowed(dataSource, mayListen));
   }
 }

@@ -12,7 +12,12 @@ import java.util.concurrent.CompletionStage;
 /** One row of {@code latchkey_request}. */
 final class JdbcTicket implements Ticket {
   /** What the tickets of one store share. */
-  record Shared(StoreContext context, Commands commands, Waiters waiters, Runnable onQueued) {}
+  record Shared(
+      StoreContext context,
+      Commands commands,
+      Waiters waiters,
+      TokenLead lead,
+      Runnable onQueued) {}
 
   /** The share of a lease given up in case the database's clock runs faster than ours: 1%. */
   private static final int DRIFT_DIVISOR = 100;
@@ -77,6 +82,7 @@ final class JdbcTicket implements Ticket {
   // If the grant is still there once the counter is up, no conflicting one came in between.
   @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
+    store.lead().saw(floor);
     return store
         .commands()
         .submit(Command.of(Command.Kind.RAISE, request.name(), request.id(), floor))
@@ -115,6 +121,7 @@ final class JdbcTicket implements Ticket {
       return Outcome.gone();
     }
     token = answer;
+    store.lead().saw(answer);
     return Outcome.granted(
         answer, request.mode() == LockMode.SHARED ? 1 : EXCLUSIVE_SPAN, validUntil);
   }

@@ -1,47 +1,109 @@
 package dev.latchkey.jdbc;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.List;
 import java.util.Optional;
 import org.postgresql.PGConnection;
+import org.postgresql.util.PSQLWarning;
+import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL 12 and later. */
 final class PostgresDialect implements Dialect {
   /** The advisory lock of installers: "latchkey" in ASCII. */
   private static final long INSTALL_LOCK = 0x6c617463686b6579L;
 
+  /**
+   * An expression that makes its transaction's commit wait for a synchronous standby, and lets the
+   * warning through if that wait is cut short.
+   */
+  private static final String AWAIT_STANDBY =
+      """
+      concat(
+        CASE current_setting('synchronous_commit') WHEN 'local' THEN set_config('synchronous_commit', 'on', true) END,
+        CASE current_setting('client_min_messages') WHEN 'error' THEN set_config('client_min_messages', 'warning', true) END)
+      """;
+
+  private static final String APPLY_ONE =
+      "SELECT answers, woken, %s FROM latchkey_apply_one(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+          .formatted(AWAIT_STANDBY);
+
+  /** The procedure ignores what its last two arguments bring in. */
+  private static final String RUN =
+      "CALL latchkey_run(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, %s, NULL)".formatted(AWAIT_STANDBY);
+
+  /** A row lock is written to the log, so this commit waits for the standby to have all before. */
+  private static final String CONFIRM =
+      "SELECT %s FROM latchkey_schema FOR KEY SHARE".formatted(AWAIT_STANDBY);
+
+  /**
+   * To leave a stricter isolation level, the procedure starts a new transaction, which drops the
+   * effect of {@link #AWAIT_STANDBY}. Version 2 sets it again. On version 1, sessions that need it
+   * follow each batch with {@link #CONFIRM}.
+   */
+  private volatile boolean confirmsApart;
+
   /** Only the procedure can lower the isolation level to READ COMMITTED. */
   private volatile boolean hasMetStricterIsolation;
 
   @Override
-  public String schemaFile() {
-    return "dev/latchkey/jdbc/postgresql/V1__latchkey.sql";
+  public String schemaFile(int version) {
+    return "dev/latchkey/jdbc/postgresql/V" + version + "__latchkey.sql";
   }
 
   @Override
-  public void install(Connection connection, String script) throws SQLException {
-    // One statement, so that an installer that freezes cannot keep the others waiting.
+  public void install(Connection connection, int version, String script) throws SQLException {
+    // One statement, so that an installer that freezes cannot keep the others waiting. An upgrade
+    // goes where the tables are, which need not be the first schema of the search path.
     String installOnce =
         """
-        DO $install$ BEGIN
+        DO $install$
+        DECLARE
+          home text;
+        BEGIN
           COMMIT;
           SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
           PERFORM pg_advisory_xact_lock(%s);
-          IF NOT EXISTS (SELECT FROM pg_tables
-              WHERE tablename = 'latchkey_schema' AND schemaname = ANY (current_schemas(false))) THEN
+          SELECT quote_ident(schemaname) INTO home FROM pg_tables
+            WHERE tablename = 'latchkey_schema' AND schemaname = ANY (current_schemas(false))
+            ORDER BY array_position(current_schemas(false), schemaname);
+          IF home IS NOT NULL THEN
+            PERFORM set_config('search_path', home, true);
+          END IF;
+          IF home IS NULL OR %s > 1 THEN
             EXECUTE $script$%s$script$;
           END IF;
           COMMIT;
         END $install$
         """;
-    Sql.execute(connection, installOnce.formatted(INSTALL_LOCK, script));
+    Sql.execute(connection, installOnce.formatted(INSTALL_LOCK, version, script));
   }
 
-  // They are created in one transaction with the tables, and dumped with them.
+  // They are created in one transaction with the version's row, and dumped with it.
   @Override
-  public boolean hasRoutines(Connection connection) {
+  public boolean hasRoutines(Connection connection, int version) {
     return true;
+  }
+
+  @Override
+  public void useVersion(Connection connection, int version) throws SQLException {
+    confirmsApart =
+        version == 1
+            && Sql.isTrue(
+                connection,
+                """
+                SELECT current_setting('transaction_isolation') <> 'read committed'
+                  AND (current_setting('synchronous_commit') = 'local'
+                    OR current_setting('client_min_messages') = 'error')
+                """);
+  }
+
+  // A statement has no way to set its own timeout, so Loan cancels it.
+  @Override
+  public String withShortWait(String statement) {
+    return statement;
   }
 
   @Override
@@ -68,13 +130,17 @@ final class PostgresDialect implements Dialect {
   @Override
   public Batch.Reply run(Connection connection, Batch batch) throws SQLException {
     if (batch.commands().size() == 1 && !hasMetStricterIsolation) {
-      Optional<Batch.Reply> reply = applyOne(connection, batch);
-      if (reply.isPresent()) {
-        return reply.get();
+      Optional<Batch.Reply> lone = applyOne(connection, batch);
+      if (lone.isPresent()) {
+        return lone.get();
       }
       hasMetStricterIsolation = true;
     }
-    return callProcedure(connection, batch);
+    Batch.Reply reply = callProcedure(connection, batch);
+    if (confirmsApart) {
+      Sql.one(connection, CONFIRM, PostgresDialect::ifReplicated);
+    }
+    return reply;
   }
 
   // The statement is short enough to leave in one write, with the message that commits it. So here
@@ -84,11 +150,8 @@ final class PostgresDialect implements Dialect {
     Command command = batch.commands().get(0);
     return Sql.one(
         connection,
-        "SELECT * FROM latchkey_apply_one(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        row ->
-            row.getString(1) == null
-                ? Optional.empty()
-                : Optional.of(Batch.Reply.parse(row.getString(1), row.getString(2))),
+        APPLY_ONE,
+        row -> row.getString(1) == null ? Optional.empty() : Optional.of(readReply(row)),
         batch.namespace(),
         batch.clientId(),
         batch.leaseMicros(),
@@ -105,8 +168,8 @@ final class PostgresDialect implements Dialect {
     List<Command> commands = batch.commands();
     return Sql.one(
         connection,
-        "CALL latchkey_run(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
-        row -> Batch.Reply.parse(row.getString(1), row.getString(2)),
+        RUN,
+        PostgresDialect::readReply,
         batch.namespace(),
         batch.clientId(),
         batch.leaseMicros(),
@@ -117,6 +180,30 @@ final class PostgresDialect implements Dialect {
         commands.stream().map(Command::shared).toArray(Boolean[]::new),
         commands.stream().mapToLong(Command::number).toArray(),
         commands.stream().map(Command::description).toArray(String[]::new));
+  }
+
+  private static Batch.Reply readReply(ResultSet row) throws SQLException {
+    return Batch.Reply.parse(ifReplicated(row).getString(1), row.getString(2));
+  }
+
+  /**
+   * Throws if the statement's commit stopped waiting for a standby. A cancel or a timeout cannot
+   * undo a commit, so the server reports success, with a warning. That has no code of its own and
+   * its text is translated, so it is known by its source file.
+   */
+  private static ResultSet ifReplicated(ResultSet row) throws SQLException {
+    for (SQLWarning warning = row.getStatement().getWarnings();
+        warning != null;
+        warning = warning.getNextWarning()) {
+      ServerErrorMessage message =
+          warning instanceof PSQLWarning known ? known.getServerErrorMessage() : null;
+      if (message == null || "syncrep.c".equals(message.getFile())) {
+        throw new SQLException(
+            "The synchronous standby has not confirmed the commit: " + warning.getMessage(),
+            "08007");
+      }
+    }
+    return row;
   }
 
   @Override
@@ -134,8 +221,20 @@ final class PostgresDialect implements Dialect {
         token);
   }
 
+  // A standby grants advisory locks too, and knows nothing of the primary's.
   @Override
-  public String transactionLockQuery() {
-    return "SELECT latchkey_transaction_lock(?, ?)";
+  public boolean lockForTransaction(Connection connection, byte[] name, int waitMillis)
+      throws SQLException {
+    return Sql.one(
+        connection,
+        "SELECT CASE WHEN NOT pg_is_in_recovery() THEN latchkey_transaction_lock(?, ?) END",
+        row -> {
+          if (row.getObject(1) == null) {
+            throw SqlErrors.replica();
+          }
+          return row.getBoolean(1);
+        },
+        name,
+        waitMillis);
   }
 }

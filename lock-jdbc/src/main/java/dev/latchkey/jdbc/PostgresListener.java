@@ -42,7 +42,7 @@ final class PostgresListener {
     wanted.set(true);
     if (running.compareAndSet(false, true)) {
       connections
-          .submit(this::listen)
+          .submitLong(this::listen)
           .whenComplete(
               (done, failure) -> {
                 if (failure != null) {
@@ -62,10 +62,9 @@ final class PostgresListener {
       relay(connection, postgres);
     } finally {
       waiters.setNotified(false);
-      // Also shows a broken connection to its pool, which cannot see errors of the unwrapped one.
-      Sql.execute(connection, "UNLISTEN " + channel);
-      postgres.getNotifications();
     }
+    Sql.execute(connection, "UNLISTEN " + channel);
+    postgres.getNotifications();
     return true;
   }
 

@@ -21,13 +21,14 @@ final class Queries {
   private static final int PAGE_ROWS = 500;
 
   private final String namespace;
+  private final Dialect dialect;
   private final String inspectQuery;
-  private final String highestTokenQuery;
 
   private record Row(Occupant occupant, int peers) {}
 
   Queries(String namespace, Dialect dialect) {
     this.namespace = namespace;
+    this.dialect = dialect;
     this.inspectQuery =
         """
         SELECT r.id, r.shared, r.description, r.token, r.expires_at - %1$s, ranked.peers
@@ -39,10 +40,6 @@ final class Queries {
         WHERE ranked.token > 0 OR ranked.turn <= ? ORDER BY r.place
         """
             .formatted(dialect.clock());
-    // Once the buckets are lost, only the clock is above the tokens that they gave out.
-    this.highestTokenQuery =
-        "SELECT greatest(coalesce(max(last_token), 0), %s) FROM latchkey_bucket WHERE namespace = ?"
-            .formatted(dialect.clock());
   }
 
   Snapshot inspect(Connection connection, String name, int maxWaiters) throws SQLException {
@@ -53,7 +50,7 @@ final class Queries {
     for (Row row :
         Sql.all(
             connection,
-            inspectQuery,
+            dialect.withShortWait(inspectQuery),
             Queries::read,
             namespace,
             name.getBytes(UTF_8),
@@ -75,8 +72,9 @@ final class Queries {
     List<String> names =
         Sql.all(
             connection,
-            "SELECT name FROM latchkey_request WHERE namespace = ? AND name >= ? AND name < ? ORDER BY name LIMIT "
-                + PAGE_ROWS,
+            dialect.withShortWait(
+                "SELECT name FROM latchkey_request WHERE namespace = ? AND name >= ? AND name < ? ORDER BY name LIMIT "
+                    + PAGE_ROWS),
             row -> new String(row.getBytes(1), UTF_8),
             namespace,
             from,
@@ -86,13 +84,12 @@ final class Queries {
         names.size() < PAGE_ROWS ? null : names.get(PAGE_ROWS - 1));
   }
 
-  long highestToken(Connection connection) throws SQLException {
-    return Sql.one(connection, highestTokenQuery, row -> row.getLong(1), namespace);
-  }
-
   boolean purge(Connection connection) throws SQLException {
     for (String table : List.of("latchkey_request", "latchkey_claim", "latchkey_bucket")) {
-      Sql.update(connection, "DELETE FROM " + table + " WHERE namespace = ?", namespace);
+      Sql.update(
+          connection,
+          dialect.withShortWait("DELETE FROM " + table + " WHERE namespace = ?"),
+          namespace);
     }
     return true;
   }

@@ -13,8 +13,9 @@ import java.time.Duration;
 import java.util.Objects;
 import javax.sql.DataSource;
 
-/** Creates the tables and routines on first use. */
+/** Creates the tables and routines on first use, and brings them up to date where it may. */
 final class Schema {
+  private static final System.Logger LOG = System.getLogger(Schema.class.getName());
   private static final Duration TOOL_TIMEOUT = Duration.ofSeconds(30);
 
   private Schema() {}
@@ -35,16 +36,25 @@ final class Schema {
   }
 
   /**
-   * Applies the DDL file unless that has been done.
+   * Applies the files that have not been applied. Only version 1 is required.
    *
-   * @throws StoreRefusedException naming the file, if this user may not
+   * @throws StoreRefusedException naming the files, if this user may not apply that one
    */
   static void ensure(Connection connection, Dialect dialect) throws SQLException {
-    if (hasTables(connection) && dialect.hasRoutines(connection)) {
-      return;
+    if (!has(connection, dialect, 1)) {
+      create(connection, dialect);
     }
+    dialect.useVersion(
+        connection, has(connection, dialect, 2) || tryUpgrade(connection, dialect) ? 2 : 1);
+  }
+
+  static void install(Connection connection, Dialect dialect, int version) throws SQLException {
+    dialect.install(connection, version, script(dialect.schemaFile(version)));
+  }
+
+  private static void create(Connection connection, Dialect dialect) throws SQLException {
     try {
-      dialect.install(connection, script(dialect));
+      install(connection, dialect, 1);
     } catch (SQLException e) {
       // PostgreSQL says 3F000 to a user who has no schema to create anything in.
       if (SqlErrors.concernsSchema(e) || "3F000".equals(e.getSQLState())) {
@@ -54,19 +64,45 @@ final class Schema {
     }
   }
 
+  private static boolean tryUpgrade(Connection connection, Dialect dialect) throws SQLException {
+    try {
+      install(connection, dialect, 2);
+      return true;
+    } catch (SQLException e) {
+      if (connection.isClosed()) {
+        throw e;
+      }
+      LOG.log(
+          System.Logger.Level.INFO,
+          "Latchkey stays on version 1 of its schema. For version 2, apply {0} from the lock-jdbc jar. The database said: {1}",
+          dialect.schemaFile(2),
+          firstLine(e));
+      return false;
+    }
+  }
+
   static StoreRefusedException refusal(Dialect dialect, SQLException cause) {
     return new StoreRefusedException(
         "This user can neither use nor create Latchkey's tables. Apply "
-            + dialect.schemaFile()
-            + " from the lock-jdbc jar, then grant SELECT, INSERT, UPDATE and DELETE on its tables"
-            + " and EXECUTE on its routines. The database said: "
-            + Failures.describe(cause).lines().findFirst().orElse(""),
+            + dialect.schemaFile(1)
+            + " and "
+            + dialect.schemaFile(2)
+            + " from the lock-jdbc jar, then grant SELECT, INSERT, UPDATE and DELETE on the tables"
+            + " and EXECUTE on the routines. The database said: "
+            + firstLine(cause),
         null);
   }
 
-  private static boolean hasTables(Connection connection) throws SQLException {
+  private static String firstLine(SQLException failure) {
+    return Failures.describe(failure).lines().findFirst().orElse("");
+  }
+
+  private static boolean has(Connection connection, Dialect dialect, int version)
+      throws SQLException {
+    String query = "SELECT count(*) > 0 FROM latchkey_schema WHERE version = ?";
     try {
-      return Sql.isTrue(connection, "SELECT count(*) > 0 FROM latchkey_schema WHERE version = 1");
+      return Sql.isTrue(connection, dialect.withShortWait(query), version)
+          && dialect.hasRoutines(connection, version);
     } catch (SQLException e) {
       if (SqlErrors.concernsSchema(e)) {
         return false;
@@ -75,9 +111,9 @@ final class Schema {
     }
   }
 
-  private static String script(Dialect dialect) {
-    try (InputStream file = Schema.class.getResourceAsStream("/" + dialect.schemaFile())) {
-      return new String(Objects.requireNonNull(file, dialect.schemaFile()).readAllBytes(), UTF_8);
+  private static String script(String path) {
+    try (InputStream file = Schema.class.getResourceAsStream("/" + path)) {
+      return new String(Objects.requireNonNull(file, path).readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

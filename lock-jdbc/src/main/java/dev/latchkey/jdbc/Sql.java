@@ -16,6 +16,13 @@ final class Sql {
     T read(ResultSet row) throws SQLException;
   }
 
+  /** What must follow some work, however that ends. */
+  @FunctionalInterface
+  interface Cleanup extends AutoCloseable {
+    @Override
+    void close() throws SQLException;
+  }
+
   private Sql() {}
 
   static <T> List<T> all(Connection connection, String query, RowReader<T> reader, Object... values)

@@ -27,9 +27,19 @@ final class SqlErrors {
     return hasState(failure, "22", "23", "40", "45", "55P03", "P0") || hasMySqlCode(failure, 1205);
   }
 
-  /** Returns whether the server is a replica, as a former primary is after a failover. */
-  static boolean isReadOnly(Throwable failure) {
-    return hasState(failure, "25006") || hasMySqlCode(failure, 1290);
+  /**
+   * Returns whether the session is certainly as it was before the statement, and still of use. Only
+   * PostgreSQL's lock timeout is, which is also the one error that a healthy server gives often.
+   */
+  static boolean leavesSessionIntact(Throwable failure) {
+    return hasState(failure, "55P03");
+  }
+
+  /** Returns the error for a server that would grant a lock although it is not the primary. */
+  static SQLException replica() {
+    return new SQLException(
+        "This server is a read-only replica, where a lock would exclude nobody on the primary",
+        "25006");
   }
 
   private static boolean hasState(Throwable failure, String... prefixes) {

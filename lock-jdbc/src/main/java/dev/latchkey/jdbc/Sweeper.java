@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Removes, in every namespace, the expired claims and requests that nobody comes back to. */
+/**
+ * Removes, in every namespace, the expired claims and requests that nobody comes back to. Each
+ * sweep also measures the {@link TokenLead}.
+ */
 final class Sweeper {
   private static final System.Logger LOG = System.getLogger(Sweeper.class.getName());
   private static final Duration SHORTEST_PERIOD = Duration.ofSeconds(1);
@@ -22,15 +25,22 @@ final class Sweeper {
   private final Connections connections;
   private final Commands commands;
   private final Dialect dialect;
+  private final TokenLead lead;
   private final Duration period;
 
   private record Expired(String namespace, Command removal) {}
 
-  Sweeper(StoreContext context, Connections connections, Commands commands, Dialect dialect) {
+  Sweeper(
+      StoreContext context,
+      Connections connections,
+      Commands commands,
+      Dialect dialect,
+      TokenLead lead) {
     this.context = context;
     this.connections = connections;
     this.commands = commands;
     this.dialect = dialect;
+    this.lead = lead;
     this.period =
         Collections.min(
             List.of(LONGEST_PERIOD, Collections.max(List.of(SHORTEST_PERIOD, context.lease()))));
@@ -40,10 +50,12 @@ final class Sweeper {
   void start() {
     connections
         .submit(
-            connection ->
-                Math.max(
-                    sweep(connection, "latchkey_request", Command.Kind.PRUNE),
-                    sweep(connection, "latchkey_claim", Command.Kind.UNCLAIM)))
+            connection -> {
+              lead.measure(connection);
+              return Math.max(
+                  sweep(connection, "latchkey_request", Command.Kind.PRUNE),
+                  sweep(connection, "latchkey_claim", Command.Kind.UNCLAIM));
+            })
         .whenComplete(
             (found, failure) -> {
               if (failure != null) {
@@ -60,12 +72,13 @@ final class Sweeper {
     List<Expired> rows =
         Sql.all(
             connection,
-            "SELECT namespace, name, id FROM "
-                + table
-                + " WHERE expires_at <= "
-                + dialect.clock()
-                + " LIMIT "
-                + Batch.MAX_SIZE,
+            dialect.withShortWait(
+                "SELECT namespace, name, id FROM "
+                    + table
+                    + " WHERE expires_at <= "
+                    + dialect.clock()
+                    + " LIMIT "
+                    + Batch.MAX_SIZE),
             row ->
                 new Expired(
                     row.getString(1),

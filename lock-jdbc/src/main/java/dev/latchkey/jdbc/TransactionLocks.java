@@ -19,6 +19,9 @@ import javax.sql.DataSource;
  * Exclusive locks that end with the caller's transaction, at its commit or rollback. They have no
  * lease or token, since the database ends the work and the lock together. They are reentrant within
  * a transaction, and apart from a {@link LockClient}'s locks of the same name. Thread-safe.
+ *
+ * <p>A rollback to a savepoint that was set before a lock was taken undoes the taking too, and so
+ * may release the lock. Take locks before setting savepoints, or again after such a rollback.
  */
 public final class TransactionLocks {
   private static final Duration LONGEST_WAIT = Duration.ofMillis(Integer.MAX_VALUE);
@@ -63,7 +66,8 @@ public final class TransactionLocks {
    *     whole seconds, and MySQL waits for at least one.
    * @return false if other transactions held the lock for the whole wait
    * @throws IllegalStateException if the connection is in auto-commit mode
-   * @throws SQLException also if the database ends a deadlock by failing this transaction
+   * @throws SQLException also if the server is a replica, or ends a deadlock by failing this
+   *     transaction
    */
   public boolean tryAcquire(Connection connection, String name, Duration wait) throws SQLException {
     Names.check(name);
@@ -72,6 +76,6 @@ public final class TransactionLocks {
     }
     Sql.requireTransaction(connection, "A transaction lock");
     int waitMillis = (int) Collections.min(List.of(wait, LONGEST_WAIT)).toMillis();
-    return Sql.isTrue(connection, dialect.transactionLockQuery(), name.getBytes(UTF_8), waitMillis);
+    return dialect.lockForTransaction(connection, name.getBytes(UTF_8), waitMillis);
   }
 }

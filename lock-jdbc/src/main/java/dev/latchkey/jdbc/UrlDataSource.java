@@ -32,20 +32,26 @@ final class UrlDataSource implements DataSource {
           "jdbc:mariadb", "org.mariadb.jdbc:mariadb-java-client");
 
   private final Properties properties = new Properties();
+  private final boolean postgres;
   private final String address;
   private final Driver driver;
 
   UrlDataSource(StoreUrl url, Duration timeout) {
     // The pool makes one connection at a time, so an attempt that hung would block all others.
-    boolean postgres = url.scheme().equals("jdbc:postgresql");
+    postgres = url.scheme().equals("jdbc:postgresql");
     String limit =
         Long.toString(postgres ? timeout.plusMillis(999).toSeconds() : timeout.toMillis());
     properties.setProperty("connectTimeout", limit);
     properties.setProperty("socketTimeout", limit);
     if (postgres) {
+      properties.setProperty("cancelSignalTimeout", limit);
       properties.setProperty("ApplicationName", "latchkey");
     }
     address = withoutCredentials(url);
+    // Given several hosts, the driver would take the first that answers, even a standby.
+    if (postgres && address.matches("[^/]*//[^/?]*,.*")) {
+      properties.setProperty("targetServerType", "primary");
+    }
     url.user().ifPresent(user -> properties.setProperty("user", user));
     url.password().ifPresent(password -> properties.setProperty("password", password));
     try {
@@ -105,7 +111,16 @@ final class UrlDataSource implements DataSource {
 
   @Override
   public Connection getConnection() throws SQLException {
-    return driver.connect(address, (Properties) properties.clone());
+    Connection connection = driver.connect(address, (Properties) properties.clone());
+    if (!postgres) {
+      try {
+        MySqlDialect.setTableWait(connection, 1);
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+    }
+    return connection;
   }
 
   @Override

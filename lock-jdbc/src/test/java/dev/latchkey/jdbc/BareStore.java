@@ -56,7 +56,7 @@ final class BareStore implements StoreContext, AutoCloseable {
     this.namespace = namespace;
     this.lease = Duration.ofHours(1);
     this.storeTimeout = storeTimeout;
-    this.store = JdbcLockStore.open(this, dataSource, "the database", false, () -> {});
+    this.store = JdbcLockStore.open(this, Source.borrowed(dataSource, false));
   }
 
   static <T> T join(CompletionStage<T> stage) {

@@ -147,7 +147,7 @@ class DataSourceTest {
               WHERE name NOT LIKE 'plpgsql.%'),
             (SELECT count(*) FROM pg_listening_channels()), txid_current_if_assigned())
           """
-            : "SELECT concat_ws(' ', @@autocommit, @@innodb_lock_wait_timeout, @@sql_mode, @@time_zone)";
+            : "SELECT concat_ws(' ', @@autocommit, @@innodb_lock_wait_timeout, @@lock_wait_timeout, @@sql_mode, @@time_zone)";
     String state = Sql.one(connection, query, row -> row.getString(1));
     connection.rollback();
     return List.of(

@@ -25,6 +25,41 @@ record Database(Product product, String url) {
         Command.bucketOf(name));
   }
 
+  /** Creates an empty database on the same server. */
+  Database createAnother() {
+    String name = unique();
+    execute("CREATE DATABASE " + name);
+    return new Database(product, url.replace("/latchkey?", "/" + name + "?"));
+  }
+
+  /**
+   * Gives this empty database a version of the schema, and returns it as a new user reaches it, who
+   * may use the schema but not alter it.
+   */
+  Database withSchema(int version) {
+    try (Connection owner = connect()) {
+      for (int next = 1; next <= version; next++) {
+        Schema.install(owner, product.dialect(), next);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+    String user = unique();
+    if (product == Product.POSTGRESQL) {
+      execute("CREATE USER " + user);
+      execute("GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO " + user);
+    } else {
+      execute("CREATE USER " + user + " IDENTIFIED BY '" + Product.MYSQL_PASSWORD + "'");
+      execute("GRANT SELECT, INSERT, UPDATE, DELETE, EXECUTE ON * TO " + user);
+    }
+    return new Database(product, url.replace("user=latchkey", "user=" + user));
+  }
+
+  /** Returns the user that the URL names. */
+  String user() {
+    return url.replaceFirst(".*user=(\\w+).*", "$1");
+  }
+
   Connection connect() throws SQLException {
     return DriverManager.getConnection(url);
   }

@@ -2,7 +2,6 @@ package dev.latchkey.jdbc;
 
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** The kinds of database, each with one server that the tests of a JVM share. */
 enum Product {
@@ -11,14 +10,14 @@ enum Product {
   /** The server of {@link #MARIADB}, through MySQL's driver. */
   MYSQL;
 
-  private static final AtomicInteger DATABASES = new AtomicInteger();
+  static final String MYSQL_PASSWORD = "shared-secret";
 
   private static final class SharedPostgres {
     static final PostgresServer SERVER = new PostgresServer().start();
   }
 
   private static final class SharedMySql {
-    static final MySqlServer SERVER = new MySqlServer().withPassword("shared-secret").start();
+    static final MySqlServer SERVER = new MySqlServer().withPassword(MYSQL_PASSWORD).start();
   }
 
   static PostgresServer sharedPostgres() {
@@ -33,9 +32,7 @@ enum Product {
 
   /** Creates an empty database on the shared server. */
   Database empty() {
-    String name = "empty" + DATABASES.incrementAndGet();
-    shared().execute("CREATE DATABASE " + name);
-    return new Database(this, shared().url().replace("/latchkey?", "/" + name + "?"));
+    return shared().createAnother();
   }
 
   private String urlOf(MySqlServer server) {
@@ -43,6 +40,6 @@ enum Product {
   }
 
   Dialect dialect() {
-    return this == POSTGRESQL ? new PostgresDialect() : new MySqlDialect();
+    return this == POSTGRESQL ? new PostgresDialect() : new MySqlDialect(false);
   }
 }

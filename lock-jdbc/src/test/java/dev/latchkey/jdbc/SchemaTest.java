@@ -51,7 +51,7 @@ class SchemaTest {
 
     assertThatThrownBy(limited::build)
         .isInstanceOf(LockUnavailableException.class)
-        .hasMessageContaining("Apply " + product.dialect().schemaFile());
+        .hasMessageContaining("Apply " + product.dialect().schemaFile(1));
 
     try (Connection owner = database.connect()) {
       Schema.ensure(owner, product.dialect());
@@ -72,7 +72,7 @@ class SchemaTest {
     Locks.Builder builder = Workloads.builder().url(database.url());
     builder.build().close();
 
-    for (String routine : List.of("run", "apply", "head")) {
+    for (String routine : List.of("run", "apply", "head", "run_v2", "apply_v2")) {
       database.execute("DROP PROCEDURE latchkey_" + routine);
       try (LockClient locks = builder.build();
           LockHandle held = locks.lock("a").acquire(PATIENCE)) {
@@ -94,6 +94,6 @@ class SchemaTest {
     try (HikariDataSource pool = database.pool(1, config -> config.setAutoCommit(false))) {
       FenceGuard.on(pool);
     }
-    assertThat(database.number("SELECT version FROM latchkey_schema")).isOne();
+    assertThat(database.number("SELECT max(version) FROM latchkey_schema")).isEqualTo(2);
   }
 }

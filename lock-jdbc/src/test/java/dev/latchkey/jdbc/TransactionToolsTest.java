@@ -11,6 +11,7 @@ import dev.latchkey.StaleTokenException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
@@ -122,6 +123,18 @@ class TransactionToolsTest {
 
     second.rollback();
     assertThat(locks.tryAcquire(first, name, Duration.ZERO)).isTrue();
+  }
+
+  @Test
+  void aLockOutlastsARollbackToALaterSavepointOnly() throws SQLException {
+    Savepoint earlier = first.setSavepoint();
+    locks.acquire(first, name, Duration.ZERO);
+    first.rollback(first.setSavepoint());
+    assertThat(locks.tryAcquire(second, name, Duration.ZERO)).isFalse();
+
+    first.rollback(earlier);
+
+    assertThat(locks.tryAcquire(second, name, Duration.ZERO)).isTrue();
   }
 
   @Test

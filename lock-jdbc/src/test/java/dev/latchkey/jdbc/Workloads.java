@@ -1,12 +1,14 @@
 package dev.latchkey.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Phaser;
@@ -21,6 +23,16 @@ final class Workloads {
 
   static Locks.Builder builder() {
     return Locks.builder().namespace(Database.unique()).storeTimeout(Duration.ofSeconds(10));
+  }
+
+  /** Waits until a condition holds. */
+  static void eventually(Callable<Boolean> condition) {
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .until(condition);
   }
 
   /** Has several clients take turns at one lock, and checks exclusion and the order of tokens. */

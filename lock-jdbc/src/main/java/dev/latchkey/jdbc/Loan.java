@@ -1,0 +1,148 @@
+package dev.latchkey.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.TransactionState;
+
+/**
+ * One piece of work on a borrowed connection, in auto-commit mode and with a bounded wait for the
+ * network. Afterwards the connection is exactly as it was found, or it has been aborted.
+ */
+final class Loan {
+  /**
+   * How much longer than its limit a PostgreSQL call waits for the network, so that its cancel
+   * arrives first. PgBouncer ignores the cancel of a client that has disconnected.
+   */
+  static final Duration CANCEL_GRACE = Duration.ofMillis(500);
+
+  private final Connection connection;
+  private final Duration limit;
+  private final long startNanos = System.nanoTime();
+
+  /** Null on other databases. Unlike the connection, it can cancel after it has been closed. */
+  private final @Nullable QueryExecutor postgres;
+
+  /** Set by the end of the work or by the first attempt to stop it, whichever comes first. */
+  private final AtomicBoolean decided = new AtomicBoolean();
+
+  private volatile boolean stopped;
+
+  Loan(Connection connection, Duration limit) throws SQLException {
+    this.connection = connection;
+    this.limit = limit;
+    this.postgres =
+        connection.isWrapperFor(BaseConnection.class)
+            ? connection.unwrap(BaseConnection.class).getQueryExecutor()
+            : null;
+  }
+
+  // MySQL runs no handler for a killed procedure, which leaves its transaction open and its
+  // settings changed. The error does not show it: a kill may come just after a lock timeout.
+  <T> T run(Connections.Work<T> work) throws SQLException {
+    boolean restored = false;
+    try {
+      Settings found = replaceSettings();
+      T result;
+      try {
+        result = work.apply(connection);
+      } catch (SQLException e) {
+        restored = SqlErrors.leavesSessionIntact(e) && restore(found);
+        throw e;
+      }
+      restored = restore(found);
+      return result;
+    } finally {
+      if (!restored) {
+        discard();
+      }
+    }
+  }
+
+  boolean isOverdue() {
+    return System.nanoTime() - startNanos > limit.toNanos();
+  }
+
+  /**
+   * Has PostgreSQL end the statement in progress. It would not notice that the client has gone
+   * while it waits for a table or a standby, and no timeout of its own covers a commit. The
+   * connection is never used again, so a cancel that arrives late hits nobody else's statement.
+   */
+  void cancel() {
+    QueryExecutor executor = postgres;
+    if (executor != null && stop()) {
+      inBackground(executor::sendQueryCancel);
+    }
+  }
+
+  /** Closes the connection under the work, unless that has ended. */
+  void abort() {
+    if (stop() || stopped) {
+      inBackground(() -> connection.abort(Runnable::run));
+    }
+  }
+
+  private boolean stop() {
+    boolean first = decided.compareAndSet(false, true);
+    if (first) {
+      stopped = true;
+    }
+    return first;
+  }
+
+  private Settings replaceSettings() throws SQLException {
+    Settings found = new Settings(connection.getAutoCommit(), connection.getNetworkTimeout());
+    Duration silence = postgres == null ? limit : limit.plus(CANCEL_GRACE);
+    connection.setNetworkTimeout(
+        Runnable::run, (int) Math.min(silence.toMillis(), Integer.MAX_VALUE));
+    if (!found.autoCommit()) {
+      connection.setAutoCommit(true);
+    }
+    // After a plain BEGIN the driver still says "auto-commit", and a grant would never commit.
+    if (postgres != null && postgres.getTransactionState() != TransactionState.IDLE) {
+      throw new SQLException("The pool lent a connection that is inside a transaction", "25001");
+    }
+    return found;
+  }
+
+  /** Returns false if the work was stopped first. */
+  private boolean restore(Settings found) throws SQLException {
+    if (!decided.compareAndSet(false, true)) {
+      return false;
+    }
+    if (!found.autoCommit()) {
+      connection.setAutoCommit(false);
+    }
+    connection.setNetworkTimeout(Runnable::run, found.networkTimeoutMillis());
+    return true;
+  }
+
+  private void discard() {
+    if (isOverdue()) {
+      cancel();
+    }
+    decided.set(true);
+    quietly(() -> connection.abort(Runnable::run));
+    // HikariCP would lend an aborted connection again, unless it sees a call on it fail.
+    quietly(() -> Sql.execute(connection, "ROLLBACK"));
+  }
+
+  // Both a cancel and MariaDB's abort first connect to the server, which may be silent.
+  private static void inBackground(Sql.Cleanup step) {
+    Connections.daemons("latchkey-jdbc-stop").newThread(() -> quietly(step)).start();
+  }
+
+  private static void quietly(Sql.Cleanup step) {
+    try {
+      step.close();
+    } catch (SQLException expected) {
+      // The connection is closed or out of reach, and its work has a failure of its own to report.
+    }
+  }
+
+  private record Settings(boolean autoCommit, int networkTimeoutMillis) {}
+}

@@ -1,0 +1,66 @@
+package dev.latchkey.jdbc;
+
+import dev.latchkey.spi.StoreContext;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Sends renewals a second time, on another connection, if the first has not answered in time. So a
+ * silent connection costs a part of the lease and not all of it. Only renewals go this way, since a
+ * second copy of one can do no harm however late it arrives.
+ */
+final class RenewalRoutes {
+  private final StoreContext context;
+  private final Connections usual;
+  private final Connections spare;
+
+  /** A sixth of the lease. A renewal leaves with two thirds to go, so half is left after that. */
+  private final long leastPatienceNanos;
+
+  /** How long recent tries took: the slowest, fading by an eighth with each that was faster. */
+  private volatile long recentNanos;
+
+  /** The last try on the usual route that the spare one overtook. While it hangs, others may. */
+  private volatile CompletableFuture<?> overtaken = CompletableFuture.allOf();
+
+  RenewalRoutes(StoreContext context, Connections usual, Connections spare) {
+    this.context = context;
+    this.usual = usual;
+    this.spare = spare;
+    this.leastPatienceNanos =
+        Math.min(context.lease().toNanos() / 6, context.storeTimeout().toNanos() / 2);
+  }
+
+  /** Ends as the first try does, unless the second succeeds before that. */
+  <T> CompletableFuture<T> submit(Connections.Work<T> work) {
+    long startNanos = context.nanoTime();
+    boolean usualFirst = overtaken.isDone();
+    CompletableFuture<T> first = (usualFirst ? usual : spare).submit(work);
+    CompletableFuture<T> result = first.copy();
+    Runnable tryAgain =
+        () ->
+            (usualFirst ? spare : usual)
+                .submit(work)
+                .thenAccept(
+                    answer -> {
+                      overtaken = usualFirst ? first : result;
+                      result.complete(answer);
+                    });
+    StoreContext.Scheduled second = context.schedule(patience(), tryAgain);
+    first.whenComplete(
+        (answer, failure) -> {
+          second.cancel();
+          if (failure == null) {
+            recentNanos = Math.max(context.nanoTime() - startNanos, recentNanos - recentNanos / 8);
+          }
+        });
+    return result;
+  }
+
+  // A server that is merely slow would be made slower by second copies, so it gets up to twice as
+  // long.
+  private Duration patience() {
+    return Duration.ofNanos(
+        Math.max(leastPatienceNanos, 2 * Math.min(recentNanos, leastPatienceNanos)));
+  }
+}
