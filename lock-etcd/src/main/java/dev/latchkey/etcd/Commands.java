@@ -48,7 +48,15 @@ final class Commands {
   private final Lease leases;
   private final StoreContext context;
 
-  Commands(Client client, StoreContext context) {
+  /** A read that every user of the namespace may make. */
+  private final Step anyRead;
+
+  /** Goes through the Raft log, and changes nothing: not even the revision. */
+  private final Step emptyWrite;
+
+  Commands(Client client, Layout layout, StoreContext context) {
+    this.anyRead = Step.always(List.of(Layout.get(layout.tokenOffset())));
+    this.emptyWrite = Step.always(List.of(Layout.delete(layout.nothing())));
     this.keys = client.getKVClient();
     this.leases = client.getLeaseClient();
     this.context = context;
@@ -60,13 +68,32 @@ final class Commands {
 
   /** Runs a transaction, with no limit of time but the client's. */
   CompletionStage<TxnResponse> unbounded(Step step) {
-    return call(
-        () ->
-            keys.txn()
-                .If(step.conditions().toArray(Cmp[]::new))
-                .Then(step.then().toArray(Op[]::new))
-                .Else(step.otherwise().toArray(Op[]::new))
-                .commit());
+    return call(() -> commit(step));
+  }
+
+  /** Runs a transaction that is safe to repeat, and that a hold depends on. */
+  CompletionStage<TxnResponse> hedged(Step step) {
+    return Hedging.call(context, () -> unbounded(step));
+  }
+
+  /** Gives the Raft term that a majority is in. Each election begins a new one. */
+  CompletionStage<Long> term() {
+    return hedged(anyRead).thenApply(reply -> reply.getHeader().getRaftTerm());
+  }
+
+  /**
+   * Gives a term that is no older than the majority's was when this was called. A read does not
+   * promise that on older servers, where a leader whose process was paused can answer one from its
+   * own past. A user who may only read gets a read all the same.
+   */
+  CompletionStage<Long> committedTerm() {
+    return hedged(emptyWrite)
+        .thenApply(reply -> reply.getHeader().getRaftTerm())
+        .exceptionallyCompose(
+            failure ->
+                Failures.unwrap(failure) instanceof StoreRefusedException
+                    ? term()
+                    : failedFuture(failure));
   }
 
   /** Reads as of one instant, which a majority confirms to be the present. */
@@ -89,17 +116,36 @@ final class Commands {
     return context.bounded(call(() -> command.apply(leases)));
   }
 
+  /** Runs a command on a lease that is safe to repeat, and that a hold depends on. */
+  <T> CompletionStage<T> hedgedOnLease(Function<Lease, CompletionStage<T>> command) {
+    return Hedging.call(context, () -> call(() -> command.apply(leases)));
+  }
+
   /** Ends a lease, also after the engine has stopped. */
   CompletionStage<?> revoke(long lease) {
     return call(() -> leases.revoke(lease));
   }
 
-  /** jetcd drops an expired login when a call is turned away for it, so the second try logs in. */
-  private static <T> CompletionStage<T> call(Supplier<CompletionStage<T>> command) {
+  private CompletionStage<TxnResponse> commit(Step step) {
+    return keys.txn()
+        .If(step.conditions().toArray(Cmp[]::new))
+        .Then(step.then().toArray(Op[]::new))
+        .Else(step.otherwise().toArray(Op[]::new))
+        .commit();
+  }
+
+  /**
+   * Sends a call once more if etcd turns its token away. jetcd logs in again after such a refusal
+   * of any call but a keep-alive, so a read goes in between, whatever comes of it.
+   */
+  private <T> CompletionStage<T> call(Supplier<CompletionStage<T>> command) {
     return completedFuture(command)
         .thenCompose(Supplier::get)
         .exceptionallyCompose(
-            failure -> isLoginStale(failure) ? command.get() : failedFuture(failure))
+            failure ->
+                isLoginStale(failure)
+                    ? commit(anyRead).handle((read, refused) -> command).thenCompose(Supplier::get)
+                    : failedFuture(failure))
         .exceptionallyCompose(failure -> failedFuture(asRefusal(failure).orElse(failure)));
   }
 

@@ -13,7 +13,6 @@ import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.Ticket;
-import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.op.Op;
@@ -25,58 +24,39 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** Locks on etcd, on one lease at a time. */
+/** Locks on etcd. */
 final class EtcdLockStore extends QueueStore {
-  private final Client client;
   private final Layout layout;
   private final StoreContext context;
   private final Runnable closeClient;
   private final Commands commands;
-  private Session current;
+  private final Claims claims;
+  private final Session session;
 
   private EtcdLockStore(Client client, Layout layout, StoreContext context, Runnable closeClient) {
-    this.client = client;
     this.layout = layout;
     this.context = context;
     this.closeClient = closeClient;
-    this.commands = new Commands(client, context);
-    this.current = new Session(client, layout, context);
+    this.session = new Session(client, layout, context);
+    this.commands = session.commands;
+    this.claims = new Claims(commands, context);
   }
 
   static LockStore open(
       String where, Client client, Layout layout, StoreContext context, Runnable closeClient) {
     EtcdLockStore store = new EtcdLockStore(client, layout, context, closeClient);
-    store.connect(
-        where,
-        context,
-        () ->
-            store
-                .commands
-                .read(Layout.get(layout.tokenOffset()))
-                .thenCompose(read -> store.session().lease.id()));
+    store.connect(where, context, store.session::start);
     return store;
   }
 
   @Override
   public Ticket ticket(Request request) {
-    return new EtcdTicket(request, session());
+    return new EtcdTicket(request, session);
   }
 
-  /** Each claim has a lease of its own, so etcd removes it. Most losers never ask for one. */
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    String key = layout.claim(name);
-    ByteSequence value = Layout.bytes("latchkey/1 claim " + id);
-    return commands
-        .read(Layout.get(key))
-        .thenCompose(
-            found -> {
-              if (!found.getKvs().isEmpty()) {
-                return completedFuture(found.getKvs().get(0).getValue().equals(value));
-              }
-              return putOnNewLease(key, value, keep)
-                  .thenCompose(won -> won ? completedFuture(true) : claim(name, id, keep));
-            });
+    return claims.claim(layout.claim(name), id, keep);
   }
 
   @Override
@@ -116,15 +96,13 @@ final class EtcdLockStore extends QueueStore {
     // A claim's lease would outlast its key, for as long as the claim was to be kept.
     return commands
         .read(Op.get(Layout.bytes(layout.claims()), keys))
-        .thenCompose(claims -> Stages.all(claims.getKvs().stream().map(this::endClaim)))
+        .thenCompose(found -> Stages.all(found.getKvs().stream().map(this::endClaim)))
         .thenCompose(ended -> commands.onlyIf(Op.delete(Layout.bytes(layout.root()), all)));
   }
 
   @Override
   public void close() {
-    Session last = session();
-    last.watch.close();
-    awaitBriefly(last.lease.revoke(), context);
+    awaitBriefly(session.close(), context);
     closeClient.run();
   }
 
@@ -152,7 +130,7 @@ final class EtcdLockStore extends QueueStore {
 
   @Override
   protected TokenOffset tokenOffset() {
-    return session().tokenOffset;
+    return session.tokenOffset;
   }
 
   private static Seat seat(KeyValue stored) {
@@ -164,33 +142,9 @@ final class EtcdLockStore extends QueueStore {
     return layout.nameOf(key).isPresent() ? QueueEntry.parentOf(key) + "0" : key + "\0";
   }
 
-  private CompletionStage<Boolean> putOnNewLease(String key, ByteSequence value, Duration keep) {
-    return commands
-        .onLease(leases -> leases.grant(keep.plusNanos(999_999_999).toSeconds()))
-        .thenCompose(
-            lease ->
-                commands
-                    .onlyIf(
-                        Layout.put(key, value.getBytes(), lease.getID()), Layout.createdAt(key, 0))
-                    .thenApply(
-                        won -> {
-                          if (!won) {
-                            commands.revoke(lease.getID());
-                          }
-                          return won;
-                        }));
-  }
-
   private CompletionStage<Boolean> endClaim(KeyValue claim) {
     return commands
         .onLease(leases -> leases.revoke(claim.getLease()))
         .handle((revoked, expiredMeanwhile) -> revoked != null);
-  }
-
-  private synchronized Session session() {
-    if (current.lease.hasEnded()) {
-      current = new Session(client, layout, context);
-    }
-    return current;
   }
 }

@@ -2,8 +2,6 @@ package dev.latchkey.etcd;
 
 import dev.latchkey.internal.queue.TokenOffset;
 import io.etcd.jetcd.kv.GetResponse;
-import io.etcd.jetcd.op.Cmp;
-import io.etcd.jetcd.op.CmpTarget;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 
@@ -43,8 +41,7 @@ final class EtcdOffset extends TokenOffset {
 
   @Override
   protected CompletionStage<Boolean> compareAndSet(Stored expected, byte[] value) {
-    Cmp unchanged =
-        new Cmp(Layout.bytes(key), Cmp.Op.EQUAL, CmpTarget.modRevision(expected.version()));
-    return commands.onlyIf(Layout.put(key, value, NO_LEASE), unchanged);
+    return commands.onlyIf(
+        Layout.put(key, value, NO_LEASE), Layout.modifiedAt(key, expected.version()));
   }
 }

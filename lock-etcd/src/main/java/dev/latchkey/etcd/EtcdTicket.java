@@ -1,9 +1,9 @@
 package dev.latchkey.etcd;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.internal.queue.EntryValue;
 import dev.latchkey.internal.queue.QueueEntry;
 import dev.latchkey.internal.queue.QueueTicket;
 import dev.latchkey.internal.queue.Reading;
@@ -13,30 +13,32 @@ import dev.latchkey.spi.Request;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.kv.GetResponse;
-import io.etcd.jetcd.op.Cmp;
-import io.etcd.jetcd.op.CmpTarget;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A request as a key on the session's lease, placed in its queue by its create revision. */
+/** A request as a key on its group's lease, placed in its queue by its create revision. */
 final class EtcdTicket extends QueueTicket {
-  private static final ByteSequence FIRST_SHARED_VALUE =
-      ByteSequence.from(EntryValue.of(LockMode.SHARED, ""));
-
   private final Session session;
   private final AtomicBoolean abandoned = new AtomicBoolean();
+  private final AtomicBoolean removed = new AtomicBoolean();
 
-  /** Empty until the first acquire: a bridge makes tickets that it neither uses nor releases. */
+  /** Unset until the first acquire: a bridge makes tickets that it neither uses nor releases. */
+  private volatile @Nullable LeaseGroup group;
+
   private volatile String key = "";
 
   private volatile boolean sent;
 
   /** The key's revision if the first put made it, or else 0: one that failed may make it anew. */
   private volatile long createdAt;
+
+  /** The lease that the key was last seen on. It only ever moves to a later one. */
+  private volatile long leaseId;
 
   EtcdTicket(Request request, Session session) {
     super(request, session.room, session.layout.queue(request.name()));
@@ -46,7 +48,8 @@ final class EtcdTicket extends QueueTicket {
   @Override
   protected String segment() {
     if (key.isEmpty()) {
-      key = session.slots.reserve(queue(), request().id());
+      group = session.enterGroup();
+      key = group().slots.reserve(queue(), request().id());
     }
     return QueueEntry.lastSegmentOf(key);
   }
@@ -56,7 +59,7 @@ final class EtcdTicket extends QueueTicket {
     boolean isFirst = !sent;
     sent = true;
     byte[] value = Layout.value(request().id(), request().mode(), request().description());
-    return session
+    return group()
         .add(key, value, list ? Layout.getQueue(queue()) : Layout.get(key))
         .thenApply(
             written -> {
@@ -72,11 +75,13 @@ final class EtcdTicket extends QueueTicket {
                 return Arrival.keyTakenBy(own);
               }
               createdAt = isFirst ? own.position() : 0;
+              leaseId = stored.getLease();
               return new Arrival(
                   own,
                   own.position(),
                   list ? reading(found, written.offset(), written.revision()) : null);
-            });
+            })
+        .thenCompose(this::moveIfLeftBehind);
   }
 
   @Override
@@ -105,48 +110,48 @@ final class EtcdTicket extends QueueTicket {
 
   @Override
   protected boolean hasSessionEnded() {
-    return session.lease.hasEnded();
+    return group != null && group().lease.hasEnded();
   }
 
   @Override
   protected OptionalLong recentValidity() {
-    return session.lease.recentValidity();
+    return group().lease.recentValidity(leaseId);
   }
 
   @Override
   protected CompletionStage<Renewal> confirm() {
-    return session
+    return group()
         .lease
         .extend()
         .thenCompose(
-            validUntil ->
-                session
-                    .transactions
-                    .read(List.of(key))
+            beat ->
+                isStillThereOn(beat.id())
                     .thenApply(
                         found ->
-                            found.find(own()).isPresent()
-                                ? Renewal.validUntil(validUntil)
-                                : Renewal.gone()));
+                            found ? Renewal.validUntil(beat.validUntilNanos()) : Renewal.gone()));
   }
 
   /** A roll call sees no revisions, so it could not tell a key that was made anew. */
   @Override
   protected CompletionStage<Renewal> confirmWithOthers() {
-    return createdAt == 0 ? confirm() : session.rollCall.renew(key, this::confirm);
+    return createdAt == 0 ? confirm() : group().rollCall.renew(key, this::confirm);
   }
 
   @Override
   protected CompletionStage<?> rewrite(LockMode mode, String description) {
-    Cmp isOurs = Layout.createdAt(key, own().position());
-    // An amendment that timed out can arrive after the downgrade.
-    Cmp[] conditions =
-        mode == LockMode.SHARED
-            ? new Cmp[] {isOurs}
-            : new Cmp[] {
-              isOurs, new Cmp(Layout.bytes(key), Cmp.Op.LESS, CmpTarget.value(FIRST_SHARED_VALUE))
-            };
-    return session.replace(key, Layout.value(request().id(), mode, description), conditions);
+    long position = own().position();
+    ByteSequence value = ByteSequence.from(Layout.value(request().id(), mode, description));
+    return session.rewrites.replace(
+        key,
+        group().lease,
+        stored -> {
+          // An amendment that timed out can be carried out after the downgrade.
+          boolean undoesDowngrade =
+              mode == LockMode.EXCLUSIVE && Layout.entry(stored).mode() == LockMode.SHARED;
+          return stored.getCreateRevision() != position || undoesDowngrade
+              ? stored.getValue()
+              : value;
+        });
   }
 
   @Override
@@ -156,18 +161,19 @@ final class EtcdTicket extends QueueTicket {
     }
     boolean isFirst = abandoned.compareAndSet(false, true);
     if (isFirst) {
-      session.slots.abandon(key);
+      group().slots.abandon(key);
     }
-    if (createdAt == 0) {
-      return session.remove(key, Layout.exists(key));
-    }
+    long revision = createdAt;
     // A repeat of this deletion may find the next request under the same key.
-    return session
-        .remove(key, Layout.createdAt(key, createdAt))
+    return group()
+        .remove(key, revision == 0 ? Layout.exists(key) : Layout.createdAt(key, revision))
         .thenApply(
             found -> {
-              if (isFirst) {
-                session.slots.recycle(key);
+              if (isFirst && revision != 0) {
+                group().slots.recycle(key);
+              }
+              if (removed.compareAndSet(false, true)) {
+                group().leave();
               }
               return found;
             });
@@ -176,6 +182,35 @@ final class EtcdTicket extends QueueTicket {
   @Override
   protected TokenOffset tokenOffset() {
     return session.tokenOffset;
+  }
+
+  private LeaseGroup group() {
+    return requireNonNull(group);
+  }
+
+  /** The put chose its lease, the group moved its keys to the next, and then the put arrived. */
+  private CompletionStage<Arrival> moveIfLeftBehind(Arrival arrival) {
+    return arrival.isKeyTaken() || group().lease.present() == leaseId
+        ? completedFuture(arrival)
+        : move().thenApply(moved -> arrival);
+  }
+
+  /** Gives whether the key exists, after bringing it to this lease or a later one. */
+  private CompletionStage<Boolean> isStillThereOn(long lease) {
+    return leaseId == lease
+        ? session.transactions.read(List.of(key)).thenApply(found -> found.find(own()).isPresent())
+        : move().thenApply(moved -> moved.createdAt() == own().position());
+  }
+
+  private CompletionStage<Rewrites.Result> move() {
+    return session
+        .rewrites
+        .move(key, group().lease)
+        .thenApply(
+            moved -> {
+              leaseId = moved.lease();
+              return moved;
+            });
   }
 
   private Reading reading(GetResponse found, long offset, long revision) {

@@ -112,6 +112,11 @@ final class Layout {
     return new Cmp(bytes(key), Cmp.Op.EQUAL, CmpTarget.createRevision(revision));
   }
 
+  /** Holds if a key was last written at a revision, or with 0, if it is absent. */
+  static Cmp modifiedAt(String key, long revision) {
+    return new Cmp(bytes(key), Cmp.Op.EQUAL, CmpTarget.modRevision(revision));
+  }
+
   static Cmp exists(String key) {
     return new Cmp(bytes(key), Cmp.Op.GREATER, CmpTarget.createRevision(0));
   }
@@ -144,6 +149,11 @@ final class Layout {
 
   String tokenOffset() {
     return root + "%meta/token-offset";
+  }
+
+  /** Returns a key that is never stored. */
+  String nothing() {
+    return root + "%meta/nothing";
   }
 
   String claims() {

@@ -13,15 +13,18 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /**
  * Sends every call to one member, and moves to the next when a call finds it out of reach, silent
- * or without a leader.
+ * or without a leader. With one member, that is a new connection to it.
  *
  * <p>jetcd's own channel goes round robin, so a member that is cut off from its peers would go on
  * failing a share of the calls. It would also wait up to two minutes to reconnect after an outage.
@@ -31,67 +34,173 @@ final class Members implements ClientInterceptor {
   private static final Metadata.Key<String> HAS_LEADER =
       Metadata.Key.of("hasleader", Metadata.ASCII_STRING_MARSHALLER);
 
+  private static final Metadata.Key<String> TOKEN =
+      Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER);
+
   private static final String WATCH_SERVICE = "etcdserverpb.Watch";
+  private static final String KV_SERVICE = "etcdserverpb.KV";
+  private static final long NEVER = Long.MAX_VALUE;
+
+  /** A channel to one member. */
+  private static final class Connection {
+    final ManagedChannel channel;
+
+    /** When the first call was sent that no answer on this connection has followed. */
+    final AtomicLong unansweredSince = new AtomicLong(NEVER);
+
+    volatile boolean hasAnswered;
+    StoreContext.Scheduled closing = () -> {};
+
+    Connection(ManagedChannel channel) {
+      this.channel = channel;
+    }
+
+    void answered() {
+      unansweredSince.set(NEVER);
+      hasAnswered = true;
+    }
+  }
 
   private final List<String> addresses;
   private final Function<String, ManagedChannel> connect;
   private final StoreContext context;
-  private final Set<ManagedChannel> draining = ConcurrentHashMap.newKeySet();
-  private volatile ManagedChannel current;
+
+  /** A little under the pause of {@link Hedging}, so that a call's repeat goes another way. */
+  private final long patienceNanos;
+
+  private final Set<Connection> left = new LinkedHashSet<>();
+  private final AtomicBoolean doubtsToken = new AtomicBoolean();
+  private volatile Connection current;
   private int index;
+  private boolean closed;
 
   Members(List<String> addresses, Function<String, ManagedChannel> connect, StoreContext context) {
     this.addresses = addresses;
     this.connect = connect;
     this.context = context;
+    this.patienceNanos = Hedging.pause(context).toNanos() / 4 * 3;
     this.index = ThreadLocalRandom.current().nextInt(addresses.size());
-    this.current = connect.apply(addresses.get(index));
+    this.current = new Connection(connect.apply(addresses.get(index)));
   }
 
   @Override
   public <Q, R> ClientCall<Q, R> interceptCall(
       MethodDescriptor<Q, R> method, CallOptions options, Channel unused) {
-    ManagedChannel channel = current;
-    CallOptions limited =
-        WATCH_SERVICE.equals(method.getServiceName())
-            ? options
-            : options.withDeadlineAfter(context.storeTimeout().toNanos(), NANOSECONDS);
-    return new SimpleForwardingClientCall<>(channel.newCall(method, limited)) {
+    long now = context.nanoTime();
+    Connection before = current;
+    if (!before.hasAnswered || now - before.unansweredSince.get() > patienceNanos) {
+      lookForBetter(before, now);
+    }
+    Connection connection = current;
+    CallOptions chosen = options;
+    if (!WATCH_SERVICE.equals(method.getServiceName())) {
+      connection.unansweredSince.compareAndSet(NEVER, now);
+      chosen = chosen.withDeadlineAfter(context.storeTimeout().toNanos(), NANOSECONDS);
+    }
+    boolean dropsToken = dropsToken(method, options);
+    if (dropsToken) {
+      chosen = chosen.withCallCredentials(null);
+    }
+    return new SimpleForwardingClientCall<>(connection.channel.newCall(method, chosen)) {
       @Override
       public void start(Listener<R> listener, Metadata headers) {
         headers.put(HAS_LEADER, "true");
-        super.start(leavingOnFailure(channel, listener), headers);
+        if (dropsToken) {
+          headers.put(TOKEN, "expired");
+        }
+        super.start(leavingOnFailure(connection, listener), headers);
       }
     };
   }
 
   synchronized void close() {
-    current.shutdownNow();
-    draining.forEach(ManagedChannel::shutdownNow);
+    closed = true;
+    current.channel.shutdownNow();
+    left.forEach(connection -> connection.channel.shutdownNow());
+  }
+
+  /**
+   * etcd's default token names a position in the Raft log, and a member holds a call back until its
+   * log is that long. So a cluster that has lost its data never refuses an old token: calls time
+   * out. jetcd logs in again only after a refusal, so after a timeout one call asks for that.
+   */
+  private boolean dropsToken(MethodDescriptor<?, ?> method, CallOptions options) {
+    return options.getCredentials() != null
+        && KV_SERVICE.equals(method.getServiceName())
+        && doubtsToken.compareAndSet(true, false);
   }
 
   private <R> ClientCall.Listener<R> leavingOnFailure(
-      ManagedChannel channel, ClientCall.Listener<R> listener) {
+      Connection connection, ClientCall.Listener<R> listener) {
     return new SimpleForwardingClientCallListener<>(listener) {
       @Override
       public void onClose(Status status, Metadata trailers) {
-        if (status.getCode() == Status.Code.UNAVAILABLE
-            || status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
-          leave(channel);
+        switch (status.getCode()) {
+          case DEADLINE_EXCEEDED -> {
+            doubtsToken.set(true);
+            abandon(connection);
+          }
+          case UNAVAILABLE -> abandon(connection);
+          case CANCELLED -> {}
+          default -> connection.answered();
         }
         super.onClose(status, trailers);
       }
     };
   }
 
-  private synchronized void leave(ManagedChannel failed) {
-    if (failed.isShutdown()) {
+  private synchronized void abandon(Connection failed) {
+    failed.channel.shutdown();
+    if (!closed && failed.equals(current)) {
+      switchTo(answering().orElseGet(this::connectToNext));
+    }
+  }
+
+  /**
+   * Called while a connection is silent or new. A store that is merely slow, or a client that is
+   * short of CPU, would only get slower if each call opened another. So this prefers a connection
+   * that has answered since it was left, opens none before the client's first answer, and has one
+   * open for each member at most, or two for a lone one.
+   */
+  private synchronized void lookForBetter(Connection doubted, long now) {
+    if (closed || !doubted.equals(current)) {
       return;
     }
+    List<Connection> others = left.stream().filter(each -> !each.channel.isShutdown()).toList();
+    boolean mayOpen =
+        now - doubted.unansweredSince.get() > patienceNanos
+            && (doubted.hasAnswered || others.stream().anyMatch(each -> each.hasAnswered))
+            && others.size() + 1 < Math.max(2, addresses.size());
+    answering()
+        .or(() -> mayOpen ? Optional.of(connectToNext()) : Optional.empty())
+        .ifPresent(this::switchTo);
+  }
+
+  private Optional<Connection> answering() {
+    return left.stream()
+        .filter(each -> each.hasAnswered && each.unansweredSince.get() == NEVER)
+        .filter(each -> !each.channel.isShutdown())
+        .findFirst();
+  }
+
+  /** Calls in flight may still succeed. The watch never ends by itself, so it is cut in the end. */
+  private void switchTo(Connection next) {
+    Connection old = current;
+    left.remove(next);
+    next.closing.cancel();
+    current = next;
+    left.add(old);
+    old.closing = context.schedule(context.storeTimeout(), () -> closeIfLeft(old));
+  }
+
+  private Connection connectToNext() {
     index = (index + 1) % addresses.size();
-    current = connect.apply(addresses.get(index));
-    // Calls in flight may still succeed. The watch never ends by itself, so it is cut in the end.
-    draining.add(failed.shutdown());
-    context.schedule(context.storeTimeout(), () -> draining.remove(failed.shutdownNow()));
+    return new Connection(connect.apply(addresses.get(index)));
+  }
+
+  private synchronized void closeIfLeft(Connection connection) {
+    if (left.remove(connection)) {
+      connection.channel.shutdownNow();
+    }
   }
 }

@@ -1,121 +1,91 @@
 package dev.latchkey.etcd;
 
-import dev.latchkey.internal.queue.RollCall;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.latchkey.internal.queue.Stages;
 import dev.latchkey.internal.queue.TokenOffset;
 import dev.latchkey.internal.queue.WaitingRoom;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.Client;
-import io.etcd.jetcd.op.Cmp;
-import io.etcd.jetcd.op.Op;
-import io.etcd.jetcd.options.LeaseOption;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Collectors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
-/** One lease, with everything that ends when it does. */
+/** What all of a client's requests share, and the groups that they are spread over. */
 final class Session {
   final Layout layout;
+  final StoreContext context;
   final Commands commands;
   final WaitingRoom room = new WaitingRoom();
   final Transactions transactions;
+  final Rewrites rewrites;
   final TokenOffset tokenOffset;
   final NamespaceWatch watch;
-  final SessionLease lease;
-  final RollCall rollCall;
-  final Slots slots = new Slots();
 
-  /** A write that failed can still arrive at any time, so once this is set it stays set. */
-  private volatile boolean mayHaveStrays;
+  private final List<LeaseGroup> groups = new ArrayList<>();
+  private final AtomicReference<CompletionStage<Void>> lastMove =
+      new AtomicReference<>(completedFuture(null));
 
   Session(Client client, Layout layout, StoreContext context) {
     this.layout = layout;
-    this.commands = new Commands(client, context);
+    this.context = context;
+    this.commands = new Commands(client, layout, context);
     this.transactions = new Transactions(commands, layout, context);
+    this.rewrites = new Rewrites(commands, context);
     this.tokenOffset = new EtcdOffset(commands, layout);
     this.watch = new NamespaceWatch(client.getWatchClient(), layout, room, context);
-    this.lease =
-        new SessionLease(
-            commands,
-            layout,
-            context,
-            this::sweep,
-            () -> context.schedule(Duration.ZERO, this::end));
-    this.rollCall = new RollCall(context, () -> lease.id().thenCompose(this::keysOn));
   }
 
-  /** Makes a request's key unless it exists, and then runs {@code get}. */
-  CompletionStage<Transactions.Written> add(String key, byte[] value, Op get) {
-    return lease
-        .id()
-        .thenCompose(
-            id ->
-                noteFailure(
-                    transactions.write(
-                        key,
-                        new Step(
-                            List.of(Layout.createdAt(key, 0)),
-                            List.of(Layout.put(key, value, id), get),
-                            List.of(get)))));
+  /** Takes the first lease, so that the first request need not. */
+  CompletionStage<Long> start() {
+    LeaseGroup first = enterGroup();
+    first.leave();
+    return first.lease.id();
   }
 
-  /** Gives a request's key a new value, if all conditions hold. */
-  CompletionStage<?> replace(String key, byte[] value, Cmp[] conditions) {
-    return lease
-        .id()
-        .thenCompose(
-            id -> transactions.write(key, Step.onlyIf(Layout.put(key, value, id), conditions)));
-  }
-
-  /** Deletes a request's key if a condition holds, and gives whether it did. */
-  CompletionStage<Boolean> remove(String key, Cmp condition) {
-    return noteFailure(transactions.delete(key, condition));
-  }
-
-  private <T> CompletionStage<T> noteFailure(CompletionStage<T> write) {
-    return write.whenComplete(
-        (written, failure) -> {
-          if (failure != null) {
-            mayHaveStrays = true;
-            lease.noteFailure(failure);
-          }
-        });
-  }
-
-  /** Deletes the keys that a failed release or a late acquire has left on the lease. */
-  private void sweep(long id) {
-    if (!mayHaveStrays) {
-      return;
+  /** Counts a request into the oldest group that has room, so that later ones drain. */
+  synchronized LeaseGroup enterGroup() {
+    for (LeaseGroup group : groups) {
+      if (group.tryEnter()) {
+        return group;
+      }
     }
-    keysOn(id)
-        .thenAccept(
-            keys -> keys.stream().filter(key -> !slots.isWanted(key)).forEach(this::removeStray));
+    groups.add(new LeaseGroup(this));
+    return enterGroup();
   }
 
-  /** A request may take the key at any time, so this deletes only the entry that it has read. */
-  private void removeStray(String key) {
-    transactions
-        .read(List.of(key))
-        .thenAccept(
-            found ->
-                found.entries().stream()
-                    .filter(entry -> !slots.isWanted(key))
-                    .forEach(entry -> remove(key, Layout.createdAt(key, entry.position()))));
+  /** Drops a group that is empty and not the oldest, and returns whether it did. */
+  synchronized boolean dropIfSpare(LeaseGroup group) {
+    return group.isEmpty() && groups.indexOf(group) > 0 && groups.remove(group);
   }
 
-  private CompletionStage<Set<String>> keysOn(long id) {
-    return commands
-        .onLease(leases -> leases.timeToLive(id, LeaseOption.builder().withAttachedKeys().build()))
-        .thenApply(
-            attached ->
-                attached.getKeys().stream()
-                    .map(key -> layout.requestKey(Layout.keyOf(key)))
-                    .collect(Collectors.toSet()));
-  }
-
-  private void end() {
-    watch.close();
+  /** Drops a group whose lease is gone, and has its requests find that out. */
+  void dropLost(LeaseGroup group) {
+    synchronized (this) {
+      groups.remove(group);
+    }
     room.sessionEnded();
+  }
+
+  /** Moves one group's keys at a time, so that no renewal waits behind all the client's keys. */
+  CompletionStage<?> moveInTurn(Supplier<CompletionStage<?>> move) {
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    return requireNonNull(lastMove.getAndSet(ended))
+        .thenCompose(turn -> move.get())
+        .whenComplete((moved, failure) -> ended.complete(null));
+  }
+
+  /** Stops the watch and revokes every lease. */
+  CompletionStage<?> close() {
+    watch.close();
+    List<LeaseGroup> all;
+    synchronized (this) {
+      all = List.copyOf(groups);
+    }
+    return Stages.all(all.stream().map(group -> group.lease.revoke()));
   }
 }

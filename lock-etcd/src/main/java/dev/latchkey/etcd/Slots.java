@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.internal.queue.QueueEntry;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingDeque;
 
 /**
- * Gives a session's requests their keys. Until etcd compacts its history, each read of a queue
- * walks over every key that the queue has ever had, so a key's last segment, its slot, is used
- * again. Thread-safe.
+ * Gives a group's requests their keys. Until etcd compacts its history, each read of a queue walks
+ * over every key that the queue has ever had, so a key's last segment, its slot, is used again.
+ * Thread-safe.
  */
 final class Slots {
   private static final int MAX_SPARE = 256;
@@ -28,6 +29,11 @@ final class Slots {
 
   boolean isWanted(String key) {
     return wanted.contains(key);
+  }
+
+  /** Returns the keys of the requests that have not been released. */
+  List<String> wanted() {
+    return List.copyOf(wanted);
   }
 
   /** Lets the sweep have a key. Called once for each reservation, since the next has that key. */

@@ -23,7 +23,7 @@ import java.util.function.Function;
 /** Merges concurrent calls into transactions. All but deletions also read the token offset. */
 final class Transactions {
   /** etcd allows 128 operations, counting those of the outer transaction and of any one inside. */
-  private static final int MAX_WRITES = 120;
+  static final int MAX_WRITES = 120;
 
   private static final int MAX_READS = 127;
 
@@ -56,7 +56,7 @@ final class Transactions {
   }
 
   /**
-   * Runs a step that may put a key, in one transaction with any that wait for other queues. Within
+   * Runs a step that may make a key, in one transaction with any that wait for other queues. Within
    * a queue, each entry needs a revision of its own, and etcd rejects two puts of one key.
    */
   CompletionStage<Written> write(String key, Step step) {
@@ -85,7 +85,9 @@ final class Transactions {
   }
 
   private CompletionStage<Void> transact(List<Call<Write, Written>> calls) {
-    return run(Step.merge(calls.stream().map(call -> call.input().step).toList()))
+    Step merged = Step.merge(calls.stream().map(call -> call.input().step).toList());
+    return commands
+        .unbounded(merged.endingWith(getOffset))
         .thenAccept(
             reply -> {
               long offset = offsetIn(reply);
@@ -125,8 +127,9 @@ final class Transactions {
   }
 
   private CompletionStage<Void> readAll(List<Call<List<String>, Reading>> calls) {
-    return run(Step.always(
-            calls.stream().flatMap(call -> call.input().stream()).map(Layout::get).toList()))
+    List<Op> gets = calls.stream().flatMap(call -> call.input().stream()).map(Layout::get).toList();
+    return commands
+        .hedged(Step.always(gets).endingWith(getOffset))
         .thenAccept(
             reply -> {
               long offset = offsetIn(reply);
@@ -145,12 +148,8 @@ final class Transactions {
             });
   }
 
-  private CompletionStage<TxnResponse> run(Step step) {
-    return commands.unbounded(step.endingWith(getOffset));
-  }
-
   /** A refusal may be owed to one key's permissions, so each call then goes again by itself. */
-  private static <I, O> CompletionStage<Void> isolating(
+  static <I, O> CompletionStage<Void> isolating(
       List<Call<I, O>> calls, Function<List<Call<I, O>>, CompletionStage<Void>> send) {
     return Stages.orFail(
         calls,

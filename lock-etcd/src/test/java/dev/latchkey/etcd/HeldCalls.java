@@ -2,6 +2,7 @@ package dev.latchkey.etcd;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -24,8 +25,15 @@ final class HeldCalls implements ClientInterceptor {
     private final CompletableFuture<CompletableFuture<Void>> endOfCall = new CompletableFuture<>();
     private final CompletableFuture<Void> delivery = new CompletableFuture<>();
 
+    private volatile Object message;
+
     private Held(String text) {
       this.text = text;
+    }
+
+    Object message() {
+      await().atMost(OnOneServer.PATIENCE).until(() -> message != null);
+      return message;
     }
 
     void awaitHeld() {
@@ -100,6 +108,7 @@ final class HeldCalls implements ClientInterceptor {
       List<Held> wanted, Object message, CompletableFuture<Void> end) {
     for (Held held : wanted) {
       if (message.toString().contains(held.text) && held.endOfCall.complete(end)) {
+        held.message = message;
         return held.delivery;
       }
     }

@@ -1,5 +1,7 @@
 package dev.latchkey.etcd;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,6 +15,7 @@ import io.etcd.jetcd.KeyValue;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -119,6 +122,25 @@ class LeaseTest extends OnOneServer {
     assertThat(holds.get(900).whenLost()).succeedsWithin(PATIENCE).isEqualTo(LossReason.REMOVED);
     assertThat(holds).filteredOn(LockHandle::isHeld).hasSize(999);
     holds.forEach(LockHandle::releaseAsync);
+  }
+
+  @Test
+  void spreadsManyKeysOverLeasesThatEndApartAndGivesSpareOnesBack() {
+    LockClient locks = connect(server.url(), Locks.builder().lease(Duration.ofSeconds(9)));
+    var asked = IntStream.range(0, 1200).mapToObj(i -> locks.lock("n" + i).acquireAsync(PATIENCE));
+    List<LockHandle> holds = asked.toList().stream().map(CompletableFuture::join).toList();
+    Map<Long, Long> keysByLease =
+        operator.read("latchkey/n").stream().collect(groupingBy(KeyValue::getLease, counting()));
+    assertThat(keysByLease.values()).containsExactlyInAnyOrder(500L, 500L, 200L);
+
+    join(operator.client.getLeaseClient().revoke(operator.read("latchkey/n0/").get(0).getLease()));
+
+    await().until(() -> holds.stream().filter(LockHandle::isHeld).count() == 700);
+    holds.forEach(LockHandle::releaseAsync);
+    await()
+        .until(
+            () ->
+                keysByLease.keySet().stream().filter(id -> operator.lengthOf(id) > 0).count() == 1);
   }
 
   @Test

@@ -1,61 +1,45 @@
 package dev.latchkey.etcd;
 
+import static dev.latchkey.etcd.SteppedStore.LEASE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.latchkey.LockClient;
-import dev.latchkey.LockMode;
-import dev.latchkey.Locks;
 import dev.latchkey.etcd.HeldCalls.Held;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Ticket;
-import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
-import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** One request or reply is held back while the store changes under it. */
 class SlowCallTest extends OnOneServer {
-  private static final Duration LEASE = Duration.ofMinutes(2);
-
-  private final HeldCalls calls = new HeldCalls();
-  private Client etcd;
-  private LockClient locks;
+  private SteppedStore stepped;
+  private HeldCalls calls;
   private LockStore slow;
   private StoppedClock clock;
-  private int requests;
 
   @BeforeEach
   void openSlowStore() {
-    etcd = Client.builder().endpoints(server.endpoint()).interceptor(calls).build();
-    locks =
-        open(
-            Locks.builder()
-                .lease(LEASE)
-                .storeTimeout(PATIENCE)
-                .store(
-                    context -> {
-                      clock = new StoppedClock(context);
-                      slow = EtcdSettings.of(etcd).open(clock);
-                      return slow;
-                    }));
+    stepped = new SteppedStore(server.endpoint());
+    calls = stepped.calls;
+    slow = stepped.store;
+    clock = stepped.clock;
   }
 
   @AfterEach
   void closeSlowStore() {
-    locks.close();
-    etcd.close();
+    stepped.close();
   }
 
   /** A restart begins a new term, as does the election that replaces a leader that is cut off. */
   @Test
   void doesNotCountAKeepAliveFromAnEarlierTerm() {
-    Ticket holder = granted("a");
+    Ticket holder = stepped.granted("a");
+    long old = operator.read("latchkey/a/").get(0).getLease();
     clock.skip(LEASE.dividedBy(2));
     Held keepAlive = calls.nextReplyWith("TTL:");
     var renewal = holder.renew();
@@ -66,17 +50,33 @@ class SlowCallTest extends OnOneServer {
 
     keepAlive.deliver();
 
-    assertThatThrownBy(() -> join(renewal)).hasMessageContaining("leader changed");
-    assertThat(join(holder.renew()).validUntilNanos())
-        .isGreaterThan(clock.nanoTime() + LEASE.toNanos() * 3 / 4);
+    assertThat(join(renewal).isGone()).isFalse();
+    assertThat(operator.read("latchkey/a/").get(0).getLease()).isNotEqualTo(old);
+  }
+
+  /** Older servers can answer a read from before an election, but commit nothing there. */
+  @Test
+  void countsAKeepAliveOnlyOnceAWriteIsCommittedInItsTerm() {
+    Ticket holder = stepped.granted("a");
+    long revision = join(slow.highestToken());
+    clock.skip(LEASE.dividedBy(2));
+    Held write = calls.nextRequestWith("request_delete_range");
+
+    var renewal = holder.renew().toCompletableFuture();
+
+    write.awaitHeld();
+    assertThat(renewal).isNotDone();
+    write.deliver();
+    assertThat(renewal.join().isGone()).isFalse();
+    assertThat(join(slow.highestToken())).isEqualTo(revision);
   }
 
   /** The deletion stands for the revocation of a lease that the server still confirms. */
   @Test
   void doesNotGrantOnTheWordOfAKeepAliveThatCameTooLate() {
-    Ticket other = granted("b");
+    Ticket other = stepped.granted("b");
     Held put = calls.nextReplyWith("latchkey/a/");
-    var outcome = ticket("a", "").acquire();
+    var outcome = stepped.ticket("a", "").acquire();
     put.awaitHeld();
     clock.skip(LEASE.multipliedBy(2));
     assertThat(join(other.renew()).isGone()).isFalse();
@@ -119,7 +119,7 @@ class SlowCallTest extends OnOneServer {
   @Test
   void theSweepSparesAKeyThatIsTakenBeforeItsDeletionArrives() {
     KeyValue stray = strayInASpareSlot();
-    Held deletion = calls.nextRequestWith("request_delete_range");
+    Held deletion = calls.nextRequestWith("target: CREATE");
     Ticket holder = takeKeyDuringSweep(stray, deletion);
 
     deletion.deliver();
@@ -139,9 +139,9 @@ class SlowCallTest extends OnOneServer {
 
   /** Also fails a write, after which the client sweeps its lease. */
   private KeyValue strayInASpareSlot() {
-    Ticket tooLarge = ticket("b", "x".repeat(1_600_000));
+    Ticket tooLarge = stepped.ticket("b", "x".repeat(1_600_000));
     assertThatThrownBy(() -> join(tooLarge.acquire())).hasMessageContaining("max-request-bytes");
-    Ticket first = granted("a");
+    Ticket first = stepped.granted("a");
     KeyValue old = operator.read("latchkey/a/").get(0);
     join(first.release());
     operator.put(old.getKey().toString(UTF_8), "", old.getLease());
@@ -152,19 +152,8 @@ class SlowCallTest extends OnOneServer {
     clock.advance(LEASE.dividedBy(4));
     callOfSweep.awaitHeld();
     operator.delete("latchkey/a/");
-    Ticket holder = granted("a");
+    Ticket holder = stepped.granted("a");
     assertThat(operator.keys("latchkey/a/")).containsExactly(stray.getKey().toString(UTF_8));
     return holder;
-  }
-
-  private Ticket ticket(String name, String description) {
-    String id = "0123456789abcdef0123-" + ++requests;
-    return slow.ticket(new Asking(id, name, LockMode.EXCLUSIVE, true, description));
-  }
-
-  private Ticket granted(String name) {
-    Ticket ticket = ticket(name, "");
-    assertThat(join(ticket.acquire()).kind()).isEqualTo(Outcome.Kind.GRANTED);
-    return ticket;
   }
 }

@@ -33,6 +33,10 @@ final class StoppedClock implements StoreContext {
     }
   }
 
+  boolean hasTimerAfter(Duration time) {
+    return timers.stream().anyMatch(timer -> timer.dueNanos > now.get() + time.toNanos());
+  }
+
   @Override
   public long nanoTime() {
     return now.get();

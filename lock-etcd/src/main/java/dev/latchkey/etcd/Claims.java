@@ -1,0 +1,198 @@
+package dev.latchkey.etcd;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.latchkey.spi.StoreContext;
+import io.etcd.jetcd.KeyValue;
+import io.etcd.jetcd.kv.TxnResponse;
+import io.etcd.jetcd.options.LeaseOption;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/**
+ * Claims, each a key on a lease of its own, so that etcd removes it. Most losers never ask for one.
+ *
+ * <p>A new leader starts every lease again in full, and etcd keeps no time from which a client
+ * could tell how old a claim is. So each client times the claims that it has won or lost to, and
+ * revokes one that an election has made outlast its period.
+ */
+final class Claims {
+  /** Each takes a few hundred bytes until its period is over. Any more are left to etcd. */
+  private static final int MAX_TIMED = 10_000;
+
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+
+  private final Commands commands;
+  private final StoreContext context;
+  private final Set<Long> timedLeases = ConcurrentHashMap.newKeySet();
+
+  /** By request id, the try that has yet to end, or to deal with the lease of its failed put. */
+  private final Map<String, CompletableFuture<Void>> unsettled = new ConcurrentHashMap<>();
+
+  Claims(Commands commands, StoreContext context) {
+    this.commands = commands;
+    this.context = context;
+  }
+
+  /**
+   * The tries of one request run one after another. Otherwise a put could time out and arrive late,
+   * the second try find its key and report a win, and the first then revoke that key's lease.
+   */
+  CompletionStage<Boolean> claim(String key, String id, Duration keep) {
+    CompletableFuture<Void> settled = new CompletableFuture<>();
+    CompletableFuture<Void> earlier = unsettled.putIfAbsent(id, settled);
+    if (earlier != null) {
+      return context.bounded(earlier).thenCompose(done -> claim(key, id, keep));
+    }
+    Attempt attempt = new Attempt(key, Layout.bytes("latchkey/1 claim " + id).getBytes(), keep);
+    return attempt
+        .run()
+        .whenComplete(
+            (won, failure) ->
+                attempt.cleanUp.thenRun(
+                    () -> {
+                      unsettled.remove(id);
+                      settled.complete(null);
+                    }));
+  }
+
+  /** Times a claim that was found, by what etcd says is left: whole seconds, rounded down. */
+  private void timeFound(long lease, long term) {
+    if (!startTiming(lease)) {
+      return;
+    }
+    commands
+        .onLease(leases -> leases.timeToLive(lease, LeaseOption.DEFAULT))
+        .whenComplete(
+            (found, failure) -> {
+              if (failure == null) {
+                endAfter(Math.min(found.getTTL(), found.getGrantedTTL()) + 1, lease, term);
+              } else {
+                timedLeases.remove(lease);
+              }
+            });
+  }
+
+  private boolean startTiming(long lease) {
+    return lease != 0 && timedLeases.size() < MAX_TIMED && timedLeases.add(lease);
+  }
+
+  /** Waits 1% longer, for a clock that runs fast. With no election since, etcd ends the lease. */
+  private void endAfter(long seconds, long lease, long term) {
+    context.schedule(
+        Duration.ofSeconds(Math.max(0, seconds)).multipliedBy(101).dividedBy(100),
+        () ->
+            untilAnswered(commands::term)
+                .thenCompose(now -> now == term ? completedFuture(null) : revoke(lease))
+                .thenRun(() -> timedLeases.remove(lease)));
+  }
+
+  private CompletionStage<Void> revoke(long lease) {
+    return untilAnswered(
+        () ->
+            commands
+                .onLease(leases -> leases.revoke(lease))
+                .thenAccept(revoked -> {})
+                .exceptionallyCompose(
+                    failure ->
+                        Commands.isLeaseGone(failure)
+                            ? completedFuture(null)
+                            : failedFuture(failure)));
+  }
+
+  /** Repeats a call until it succeeds or the client is closed. */
+  private <T> CompletionStage<T> untilAnswered(Supplier<CompletionStage<T>> call) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    repeat(call, answer, FIRST_PAUSE);
+    return answer;
+  }
+
+  private <T> void repeat(
+      Supplier<CompletionStage<T>> call, CompletableFuture<T> answer, Duration pause) {
+    call.get()
+        .whenComplete(
+            (reply, failure) -> {
+              if (failure == null) {
+                answer.complete(reply);
+              } else {
+                Duration next =
+                    pause.compareTo(context.lease()) < 0 ? pause.multipliedBy(2) : pause;
+                context.schedule(pause, () -> repeat(call, answer, next));
+              }
+            });
+  }
+
+  /** One try at a claim. */
+  private final class Attempt {
+    private final String key;
+    private final byte[] value;
+    private final long seconds;
+
+    /** Ends once the lease of a failed put is known to be in use, or is revoked. */
+    private volatile CompletionStage<?> cleanUp = completedFuture(null);
+
+    Attempt(String key, byte[] value, Duration keep) {
+      this.key = key;
+      this.value = value;
+      this.seconds = keep.plusNanos(999_999_999).toSeconds();
+    }
+
+    CompletionStage<Boolean> run() {
+      return read()
+          .thenCompose(
+              reply -> {
+                long term = reply.getHeader().getRaftTerm();
+                List<KeyValue> found = keysIn(reply);
+                if (found.isEmpty()) {
+                  return commands
+                      .onLease(leases -> leases.grant(seconds))
+                      .thenCompose(lease -> put(lease.getID(), lease.getTTL(), term));
+                }
+                timeFound(found.get(0).getLease(), term);
+                return completedFuture(Arrays.equals(found.get(0).getValue().getBytes(), value));
+              });
+    }
+
+    private CompletionStage<Boolean> put(long lease, long ttlSeconds, long term) {
+      return commands
+          .onlyIf(Layout.put(key, value, lease), Layout.createdAt(key, 0))
+          .whenComplete(
+              (won, failure) -> {
+                if (failure != null) {
+                  cleanUp = revokeUnlessInUse(lease);
+                } else if (!won) {
+                  revoke(lease);
+                } else if (startTiming(lease)) {
+                  endAfter(ttlSeconds, lease, term);
+                }
+              })
+          .thenCompose(won -> won ? completedFuture(true) : run());
+    }
+
+    /** A put that has arrived stands, since rivals may have lost to it. */
+    private CompletionStage<?> revokeUnlessInUse(long lease) {
+      return untilAnswered(this::read)
+          .thenCompose(
+              reply ->
+                  keysIn(reply).stream().anyMatch(stored -> stored.getLease() == lease)
+                      ? completedFuture(null)
+                      : revoke(lease));
+    }
+
+    private CompletionStage<TxnResponse> read() {
+      return commands.readAll(List.of(Layout.get(key)));
+    }
+
+    private static List<KeyValue> keysIn(TxnResponse reply) {
+      return reply.getGetResponses().get(0).getKvs();
+    }
+  }
+}
