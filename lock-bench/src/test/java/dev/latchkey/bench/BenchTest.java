@@ -54,11 +54,33 @@ class BenchTest {
             "entries left in the store", "| 100 async waiters: overlaps | 0 |", "one hand-off");
   }
 
+  /** Under Sentinel the client finds its master itself, and must still be behind the slow link. */
+  @Test
+  void overloadRunLosesNoHold() {
+    int exitCode =
+        run(
+            "scale --stores sentinel --size 100 --slow-lease 4s --patience 1m --section overload",
+            "--cases=outage,burst,silent-connection,frozen-store",
+            QUICK_JVM);
+
+    assertThat(exitCode).as(output.toString()).isZero();
+    assertThat(folder.resolve("overload.md"))
+        .content(UTF_8)
+        .contains(
+            "| Outage: holds lost to it | 0 |",
+            "250 acquires on a slow link: holds lost, of 20 | 0 |",
+            "| One silent connection, lease of 3 s: holds lost, of 20 | 0 |",
+            "accepted | 50,000 |",
+            "refused | 100,000 |");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "speed --stores redis --contenders curator, No contender 'curator'",
     "speed --workloads warm, hot-fair",
+    "speed --stores mariadb, Speed is measured only on",
     "speed --rounds 0, --rounds must be",
+    "scale --section ../up, --section takes",
     "scale --size 5, --size must be",
     "scale --page pom.xml, <!-- bench scale -->"
   })

@@ -110,6 +110,9 @@ public final class DelayLine implements AutoCloseable {
     Thread.sleep(watch.toMillis());
     Flow busiest =
         Collections.max(requests, Comparator.comparingLong(flow -> flow.bytesRead.get()));
+    if (busiest.bytesRead.get() == 0) {
+      throw new IllegalStateException("No client sent anything through the line");
+    }
     deaf.addAll(List.of(busiest.source, busiest.sink));
   }
 
