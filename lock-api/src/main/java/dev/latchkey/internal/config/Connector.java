@@ -29,7 +29,7 @@ public final class Connector {
         && settings.namespace().equals(olderSettings.namespace())) {
       throw new IllegalArgumentException("A bridge needs two stores, but both are " + source);
     }
-    Loop loop = Loop.start(source.time());
+    Loop loop = Loop.start(source.time().get());
     Context context = new Context(settings, loop);
     List<LockStore> opened = new ArrayList<>();
     try {

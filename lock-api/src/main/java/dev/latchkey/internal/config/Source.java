@@ -1,6 +1,6 @@
 package dev.latchkey.internal.config;
 
-import dev.latchkey.internal.memory.MemoryProvider;
+import dev.latchkey.internal.time.KeepsTime;
 import dev.latchkey.internal.time.TimeSource;
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.Printable;
@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Where a store comes from: a URL, or a provider's typed settings.
  *
  * @param url the URL, if there is one
+ * @param time gives the time that a new client goes by
  */
-public record Source(Optional<StoreUrl> url, StoreSettings opener) {
+public record Source(Optional<StoreUrl> url, StoreSettings opener, Supplier<TimeSource> time) {
   /**
    * Finds a URL's provider and reads its secrets. Credentials that are given win over the URL's.
    */
@@ -28,19 +30,15 @@ public record Source(Optional<StoreUrl> url, StoreSettings opener) {
     LockProvider provider = Providers.find(typed);
     StoreUrl url =
         typed.withCredentials(user, password != null ? password : outsidePassword(typed));
-    return new Source(Optional.of(url), context -> provider.open(url, context));
+    return new Source(
+        Optional.of(url),
+        context -> provider.open(url, context),
+        provider instanceof KeepsTime own ? () -> own.timeOf(url) : TimeSource::system);
   }
 
   /** Wraps typed settings. */
   public static Source of(StoreSettings settings) {
-    return new Source(Optional.empty(), settings);
-  }
-
-  /** Returns the time to go by: a {@code memory:} store's own, so that tests can advance it. */
-  TimeSource time() {
-    return url.filter(u -> u.scheme().equals("memory"))
-        .<TimeSource>map(u -> MemoryProvider.serverAt(u).time())
-        .orElseGet(TimeSource::system);
+    return new Source(Optional.empty(), settings, TimeSource::system);
   }
 
   @Override

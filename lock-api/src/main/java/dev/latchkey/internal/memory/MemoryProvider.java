@@ -1,6 +1,8 @@
 package dev.latchkey.internal.memory;
 
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.internal.time.KeepsTime;
+import dev.latchkey.internal.time.TimeSource;
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
@@ -9,7 +11,7 @@ import java.util.ServiceLoader;
 import java.util.Set;
 
 /** Opens {@code memory:NAME}. */
-public final class MemoryProvider implements LockProvider {
+public final class MemoryProvider implements LockProvider, KeepsTime {
   /** For {@link ServiceLoader}. */
   public MemoryProvider() {}
 
@@ -24,6 +26,11 @@ public final class MemoryProvider implements LockProvider {
   @Override
   public Set<String> schemes() {
     return Set.of("memory");
+  }
+
+  @Override
+  public TimeSource timeOf(StoreUrl url) {
+    return serverAt(url).time();
   }
 
   @Override
