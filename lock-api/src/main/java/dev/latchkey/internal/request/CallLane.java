@@ -7,21 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls of one priority to one server: those in flight, and those that wait for a turn. */
 final class CallLane {
-  /**
-   * How many releases, or acquires, are in flight at most. It is two full batches, so that a store
-   * does not run short of work. A renewal may queue behind this many inside the provider.
-   */
-  private static final int WINDOW = 256;
-
-  private static final int RENEWAL_WINDOW = 2 * WINDOW;
-
-  /**
-   * A large client renews one in this many grants at once, since some stores confirm any number of
-   * them with one read. Where all can be renewed in a third of the lease, these take a 24th.
-   */
-  private static final int RENEWAL_SHARE = 8;
-
-  /** How many repeats may go in one period while the server answers nothing. */
+  /** How many calls may go in one period while the server answers nothing. */
   private static final int PROBES = 16;
 
   private static final Comparator<StoreCall<?>> BY_RANK =
@@ -34,33 +20,29 @@ final class CallLane {
 
   private final CallScheduler scheduler;
   private final Priority priority;
+  private final CallWindow window;
   private final NavigableSet<StoreCall<?>> ready = new TreeSet<>(BY_RANK);
+  private final NavigableSet<StoreCall<?>> readyChecks = new TreeSet<>(BY_RANK);
   private final NavigableSet<StoreCall<?>> heldBack = new TreeSet<>(BY_REPEATED_CALL);
-  private int inFlight;
   private int probesLeft = PROBES;
-  private boolean isFailing;
-  private long lastRank;
+  private boolean wasCheckLast;
 
   CallLane(CallScheduler scheduler, Priority priority) {
     this.scheduler = scheduler;
     this.priority = priority;
+    this.window = new CallWindow(priority);
   }
 
   Priority priority() {
     return priority;
   }
 
-  /** Returns the rank of the call that was sent last. */
-  long lastRank() {
-    return lastRank;
-  }
-
   boolean hasBacklog() {
-    return !ready.isEmpty();
+    return !ready.isEmpty() || !readyChecks.isEmpty();
   }
 
   boolean needsNextPeriod() {
-    return probesLeft < PROBES;
+    return probesLeft < PROBES || (priority == Priority.RENEWAL && hasWaitingCalls());
   }
 
   void beginPeriod() {
@@ -69,11 +51,11 @@ final class CallLane {
 
   void add(StoreCall<?> call) {
     call.waitIn(this);
-    (call.repeats == 0 ? ready : heldBack).add(call);
+    (call.repeats == 0 ? readyFor(call) : heldBack).add(call);
   }
 
   void remove(StoreCall<?> call) {
-    if (ready.remove(call)) {
+    if (readyFor(call).remove(call)) {
       scheduler.sendSoon();
     } else {
       heldBack.remove(call);
@@ -82,7 +64,7 @@ final class CallLane {
 
   void hurry(StoreCall<?> call) {
     if (heldBack.remove(call)) {
-      ready.add(call);
+      readyFor(call).add(call);
       scheduler.send();
     }
   }
@@ -95,40 +77,53 @@ final class CallLane {
    */
   @Nullable StoreCall<?> takeNext(long lastAnswered, int grants) {
     while (!heldBack.isEmpty() && heldBack.first().repeats <= lastAnswered) {
-      ready.add(heldBack.pollFirst());
+      StoreCall<?> repeat = heldBack.pollFirst();
+      readyFor(repeat).add(repeat);
     }
-    if (inFlight >= window(grants)) {
+    if (!hasWaitingCalls()) {
       return null;
     }
-    StoreCall<?> next = ready.pollFirst();
-    if (next == null && probesLeft > 0 && !heldBack.isEmpty()) {
+    // A dead connection takes a whole window of renewals with it. Were they to keep their room
+    // until the store timeout, which may be longer than the lease, the holds would all end first.
+    boolean isStuck =
+        priority == Priority.RENEWAL
+            && !window.hasRoom(grants)
+            && window.dropLost(scheduler.overdueIfSentBefore());
+    boolean hasRoom = window.hasRoom(grants);
+    if (!hasRoom || !hasBacklog()) {
+      if (probesLeft == 0 || !(hasRoom || isStuck)) {
+        return null;
+      }
       probesLeft--;
-      next = heldBack.pollFirst();
     }
-    if (next != null) {
-      inFlight++;
-      lastRank = next.rank;
-    }
+    StoreCall<?> next = nextQueue().pollFirst();
+    window.add(next);
+    wasCheckLast = next.isCheck;
     return next;
   }
 
-  void answered(StoreCall<?> call, boolean wasInFlight) {
-    inFlight -= wasInFlight ? 1 : 0;
-    isFailing = false;
+  void answered(StoreCall<?> call) {
+    window.answered(call);
     scheduler.answered(call);
   }
 
-  void failed() {
-    inFlight--;
-    isFailing = true;
+  void failed(StoreCall<?> call) {
+    window.failed(call);
     scheduler.send();
   }
 
-  private int window(int grants) {
-    if (priority != Priority.RENEWAL) {
-      return WINDOW;
+  private boolean hasWaitingCalls() {
+    return hasBacklog() || !heldBack.isEmpty();
+  }
+
+  private NavigableSet<StoreCall<?>> readyFor(StoreCall<?> call) {
+    return call.isCheck ? readyChecks : ready;
+  }
+
+  private NavigableSet<StoreCall<?>> nextQueue() {
+    if (readyChecks.isEmpty()) {
+      return ready.isEmpty() ? heldBack : ready;
     }
-    // The driver may still keep the calls that timed out, so an outage gets the small window.
-    return isFailing ? RENEWAL_WINDOW : Math.max(RENEWAL_WINDOW, grants / RENEWAL_SHARE);
+    return wasCheckLast && !ready.isEmpty() ? ready : readyChecks;
   }
 }

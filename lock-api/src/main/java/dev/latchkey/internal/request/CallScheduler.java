@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>A call that failed or has had no answer is repeated freely only once the server has
  *       answered a later one. Until then the server is down or behind, and repeats are held back,
  *       apart from a few probes that go when nothing else of their priority waits.
+ *   <li>Overdue renewals leave their window once a later one has been answered. If they fill it, a
+ *       few probes go all the same.
  * </ul>
  */
 final class CallScheduler {
@@ -25,6 +27,9 @@ final class CallScheduler {
   private static final long LONGEST_PROBE_PERIOD_NANOS = MILLISECONDS.toNanos(500);
 
   private static final int LEAST_PROBE_PERIODS_IN_A_LEASE = 16;
+
+  /** A renewal is overdue after the lease over this. Sooner would add to a slow link's backlog. */
+  private static final int RENEWAL_PATIENCE_DIVISOR = 6;
 
   private final Context context;
   private final IntSupplier grants;
@@ -34,8 +39,7 @@ final class CallScheduler {
   private final List<CallLane> lanes = List.of(renewals, releases, acquires);
   private long submitted;
   private long lastAnswered;
-  private long lastJoinRank;
-  private long lastCheckRank;
+
   private boolean isSending;
   private boolean isPeriodRunning;
 
@@ -56,8 +60,7 @@ final class CallScheduler {
 
   /** Submits the acquire of a request that has no place in the store yet. */
   void join(StoreCall<?> call) {
-    lastJoinRank = Math.max(lastJoinRank, acquires.lastRank()) + 1;
-    submit(acquires, call, lastJoinRank);
+    submit(acquires, call, 0);
   }
 
   /**
@@ -65,8 +68,13 @@ final class CallScheduler {
    * so that a burst of those costs no waiter its place, and a crowd of waiters keeps no join out.
    */
   void check(StoreCall<?> call) {
-    lastCheckRank = Math.max(lastCheckRank, acquires.lastRank()) + 1;
-    submit(acquires, call, lastCheckRank);
+    call.isCheck = true;
+    submit(acquires, call, 0);
+  }
+
+  /** Returns the time of sending before which an unanswered renewal may be lost. */
+  long overdueIfSentBefore() {
+    return context.nanoTime() - context.lease().toNanos() / RENEWAL_PATIENCE_DIVISOR;
   }
 
   void answered(StoreCall<?> call) {

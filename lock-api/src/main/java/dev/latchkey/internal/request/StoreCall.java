@@ -25,11 +25,15 @@ final class StoreCall<T extends @Nullable Object> {
   private State state = State.WAITING;
   private @Nullable CallLane lane;
   private long sentAs;
+  private long sentAt;
 
   /** Where the call stands in its lane: the lowest rank goes first, and of those the oldest. */
   long rank;
 
   long submittedAs;
+
+  /** Whether it is about something that is in the store already. These take turns with joins. */
+  boolean isCheck;
 
   /** The {@link #sentAs} of the failed or unanswered call that this one repeats, or zero. */
   long repeats;
@@ -61,6 +65,10 @@ final class StoreCall<T extends @Nullable Object> {
     return sentAs;
   }
 
+  long sentAt() {
+    return sentAt;
+  }
+
   /** Drops the call unless it has been sent. */
   void cancel() {
     if (isWaiting()) {
@@ -83,8 +91,10 @@ final class StoreCall<T extends @Nullable Object> {
   void send(Context context) {
     state = State.SENT;
     sentAs = context.nextSequence();
+    sentAt = context.nanoTime();
     Loop loop = context.loop();
-    Scheduled timeout = context.schedule(context.storeTimeout(), () -> fail(context.noAnswer()));
+    Scheduled timeout =
+        loop.at(sentAt + context.storeTimeout().toNanos(), () -> fail(context.noAnswer()));
     Context.attempt(action)
         .whenComplete(
             (answer, failure) ->
@@ -109,7 +119,7 @@ final class StoreCall<T extends @Nullable Object> {
         onAnswer.accept(answer);
       }
     } finally {
-      from.answered(this, isInTime);
+      from.answered(this);
     }
   }
 
@@ -119,7 +129,7 @@ final class StoreCall<T extends @Nullable Object> {
       try {
         onFailure.accept(cause);
       } finally {
-        requireNonNull(lane).failed();
+        requireNonNull(lane).failed(this);
       }
     }
   }

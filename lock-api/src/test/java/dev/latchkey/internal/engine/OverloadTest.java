@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LockHandle;
 import dev.latchkey.internal.engine.ScriptedStore.Call;
+import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Renewal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -27,6 +29,27 @@ class OverloadTest {
 
     assertThat(holds.stream().filter(LockHandle::isHeld).count()).isEqualTo(5_500);
     assertThat(link.longestBacklog()).isLessThan(5_500 / 4);
+  }
+
+  @Test
+  void aLostWindowOfRenewalsCostsNoHoldThoughTheStoreTimeoutIsLong() {
+    try (Rig patient = new Rig(ofSeconds(20), Duration.ZERO)) {
+      var itsLink = new SlowLink(patient);
+      var holds = itsLink.hold(2_000);
+      patient.advance(ofSeconds(17));
+      patient.store.calls.clear();
+      itsLink.runFor(ofSeconds(20));
+      assertThat(holds.stream().filter(LockHandle::isHeld).count()).isEqualTo(2_000);
+    }
+  }
+
+  @Test
+  void aCrowdOfWaitersKeepsNoJoinOutAfterManyWereCancelled() {
+    link.ask("waiting", 1_000);
+    answerAsQueued(2_000);
+    link.ask("cancelled", 5_000).forEach(asked -> asked.cancel(false));
+    rig.ask(Rig.LONG);
+    assertThat(answerAsQueued(300)).contains("a");
   }
 
   @Test
@@ -156,5 +179,16 @@ class OverloadTest {
     rig.advance(ofSeconds(1));
     readers.forEach(reader -> rig.answer(rig.expect("acquire"), rig.grant(1, 1)));
     assertThat(readers).allMatch(reader -> Rig.result(reader).isHeld());
+  }
+
+  /** Answers calls with "ask again at once", and returns their names. */
+  private List<String> answerAsQueued(int calls) {
+    var names = new ArrayList<String>();
+    while (names.size() < calls) {
+      Call call = rig.expect("acquire");
+      names.add(call.request().name());
+      rig.answer(call, Outcome.queued(Duration.ZERO));
+    }
+    return names;
   }
 }

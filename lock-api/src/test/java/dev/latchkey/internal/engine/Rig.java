@@ -45,8 +45,12 @@ final class Rig implements AutoCloseable {
   }
 
   Rig(Duration closeGrace, LockListener... listeners) {
+    this(TIMEOUT, closeGrace, listeners);
+  }
+
+  Rig(Duration storeTimeout, Duration closeGrace, LockListener... listeners) {
     var settings =
-        new Settings("test", LEASE, TIMEOUT, closeGrace, 50_000, "", List.of(listeners), null);
+        new Settings("test", LEASE, storeTimeout, closeGrace, 50_000, "", List.of(listeners), null);
     client =
         new EngineClient(new OpenStore(new Context(settings, loop), store, "the scripted store"));
   }
