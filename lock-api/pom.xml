@@ -12,4 +12,16 @@
   <artifactId>lock-api</artifactId>
   <name>Latchkey API</name>
   <description>The API, the SPI, the engine and the in-memory store.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- The simulator, in the tests, uses JDK modules that this module does not read. -->
+          <useModulePath>false</useModulePath>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

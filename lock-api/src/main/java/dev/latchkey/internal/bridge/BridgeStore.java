@@ -3,7 +3,10 @@ package dev.latchkey.internal.bridge;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.Guarantee;
+import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.client.Context;
+import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Occupant;
@@ -17,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -42,9 +46,20 @@ public final class BridgeStore implements LockStore {
 
   /** Joins two open stores, and closes them when it is closed. If this throws, they stay open. */
   public static LockStore open(Context context, LockStore older, LockStore newer) {
+    try {
+      return Blocking.join(start(context, older, newer));
+    } catch (CompletionException e) {
+      throw new LockUnavailableException(
+          "Could not level the tokens of the bridged stores: " + Failures.describe(e),
+          Failures.unwrap(e));
+    }
+  }
+
+  /** Like {@link #open}, without blocking. */
+  public static CompletableFuture<LockStore> start(
+      Context context, LockStore older, LockStore newer) {
     BridgeStore bridge = new BridgeStore(context, older, newer);
-    bridge.floors.start();
-    return bridge;
+    return bridge.floors.start().thenApply(levelled -> bridge);
   }
 
   @Override

@@ -1,16 +1,12 @@
 package dev.latchkey.internal.bridge;
 
-import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.internal.time.Uninterruptibly;
-import dev.latchkey.spi.Blocking;
-import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext.Scheduled;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /**
  * Keeps two stores' token floors level for the whole namespace. Each bridged grant levels its own
@@ -32,15 +28,9 @@ final class FloorSync {
     this.newer = newer;
   }
 
-  /** Levels the floors now, and from then on. Blocks, and throws if either store fails. */
-  void start() {
-    try {
-      Blocking.join(context.loop().call(this::repeat));
-    } catch (CompletionException e) {
-      throw new LockUnavailableException(
-          "Could not level the tokens of the bridged stores: " + Failures.describe(e),
-          Failures.unwrap(e));
-    }
+  /** Levels the floors now, and from then on. The result fails if either store does. */
+  CompletableFuture<Void> start() {
+    return CompletableFuture.supplyAsync(this::repeat, context.loop()).thenCompose(first -> first);
   }
 
   /** Levels the floors a last time, if the stores answer. Blocks. */

@@ -25,7 +25,10 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.LongConsumer;
 
 /** The one implementation of {@link LockClient}. */
 public final class EngineClient implements LockClient {
@@ -33,15 +36,28 @@ public final class EngineClient implements LockClient {
       implements DistributedReadWriteLock {}
 
   private final OpenStore store;
-  private final Callbacks callbacks;
+  private final LongConsumer endCallbacks;
   private final Acquisitions acquisitions;
   private final Set<Campaign> campaigns = ConcurrentHashMap.newKeySet();
 
   /** Creates a client that owns an open store and its context's loop. */
   public EngineClient(OpenStore store) {
+    this(store, new Callbacks(store.context().loop()));
+  }
+
+  private EngineClient(OpenStore store, Callbacks pool) {
+    this(store, pool, pool::shutDown);
+  }
+
+  /**
+   * Creates a client whose user code runs on a given executor.
+   *
+   * @param endCallbacks ends the executor, waiting for at most so many nanoseconds
+   */
+  public EngineClient(OpenStore store, Executor callbacks, LongConsumer endCallbacks) {
     Context context = store.context();
     this.store = store;
-    this.callbacks = new Callbacks(context.loop());
+    this.endCallbacks = endCallbacks;
     Events events = new Events(context, callbacks);
     LocalQueues queues =
         new LocalQueues(new Requests(store), new Descriptions(context.settings().owner()));
@@ -110,8 +126,14 @@ public final class EngineClient implements LockClient {
   @Override
   public void close() {
     if (store.beginClosing()) {
-      Shutdown.run(acquisitions, callbacks, List.copyOf(campaigns));
+      Shutdown.run(acquisitions, endCallbacks, List.copyOf(campaigns));
     }
+  }
+
+  /** Does the part of {@link #close} that needs no thread: it ends every wait and every hold. */
+  public CompletableFuture<?> drain() {
+    store.beginClosing();
+    return Shutdown.drain(acquisitions);
   }
 
   @Override

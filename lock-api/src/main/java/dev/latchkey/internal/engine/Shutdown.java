@@ -4,14 +4,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.LossReason;
 import dev.latchkey.internal.client.Context;
-import dev.latchkey.internal.events.Callbacks;
 import dev.latchkey.internal.request.Requests;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.internal.time.Nanos;
-import dev.latchkey.internal.time.Uninterruptibly;
+import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.StoreContext.Scheduled;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -22,41 +23,49 @@ final class Shutdown {
 
   private Shutdown() {}
 
-  static void run(Acquisitions acquisitions, Callbacks callbacks, Collection<Campaign> campaigns) {
-    Context context = acquisitions.store().context();
-    Loop loop = context.loop();
-    Handles handles = acquisitions.handles();
-    Requests requests = acquisitions.queues().requests();
-    Thread closer = Thread.currentThread();
-    loop.execute(acquisitions::abortAll);
+  static void run(
+      Acquisitions acquisitions, LongConsumer endCallbacks, Collection<Campaign> campaigns) {
+    Loop loop = acquisitions.store().context().loop();
+    CompletableFuture<?> drained = drain(acquisitions);
     campaigns.forEach(Campaign::stop);
-
-    // The closing thread cannot release its own holds while it waits here.
-    awaitAll(
-        loop,
-        () ->
-            handles.all().stream().filter(handle -> !handle.belongsTo(closer)).map(Handle::settled),
-        context.settings().closeGrace());
-
-    loop.execute(() -> handles.all().forEach(handle -> handle.lose(LossReason.CLIENT_CLOSED)));
-    awaitAll(loop, requests::attemptReleases, context.storeTimeout());
-    loop.execute(requests::abandonReleases);
-
+    Blocking.join(drained);
     try {
       acquisitions.store().close();
     } finally {
       long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
       campaigns.forEach(campaign -> campaign.awaitEnd(giveUpAt - System.nanoTime()));
       loop.call(() -> true);
-      callbacks.shutDown(PATIENCE_NANOS);
+      endCallbacks.accept(PATIENCE_NANOS);
       loop.stop();
     }
   }
 
-  private static void awaitAll(
-      Loop loop, Supplier<Stream<CompletableFuture<?>>> onLoop, Duration limit) {
-    CompletableFuture<?> all =
-        loop.call(() -> CompletableFuture.allOf(onLoop.get().toArray(CompletableFuture<?>[]::new)));
-    Uninterruptibly.await(all, Nanos.of(limit));
+  /** Fails the waiters, gives holders the grace period, and releases all. Does not block. */
+  static CompletableFuture<?> drain(Acquisitions acquisitions) {
+    Context context = acquisitions.store().context();
+    Loop loop = context.loop();
+    Handles handles = acquisitions.handles();
+    Requests requests = acquisitions.queues().requests();
+    Thread closer = Thread.currentThread();
+    // The closing thread cannot release its own holds while it waits for the result.
+    Supplier<Stream<CompletableFuture<?>>> othersHolds =
+        () -> handles.all().stream().filter(held -> !held.belongsTo(closer)).map(Handle::settled);
+
+    return CompletableFuture.runAsync(acquisitions::abortAll, loop)
+        .thenComposeAsync(
+            done -> allOf(loop, othersHolds.get(), context.settings().closeGrace()), loop)
+        .thenRunAsync(
+            () -> handles.all().forEach(handle -> handle.lose(LossReason.CLIENT_CLOSED)), loop)
+        .thenComposeAsync(
+            done -> allOf(loop, requests.attemptReleases(), context.storeTimeout()), loop)
+        .thenRunAsync(requests::abandonReleases, loop);
+  }
+
+  private static CompletableFuture<Void> allOf(
+      Loop loop, Stream<CompletableFuture<?>> futures, Duration limit) {
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    Scheduled timeout = loop.after(Nanos.of(limit), () -> all.complete(null));
+    return all.whenComplete((done, failure) -> timeout.cancel());
   }
 }

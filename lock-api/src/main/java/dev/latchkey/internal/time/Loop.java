@@ -53,6 +53,20 @@ public final class Loop implements Executor {
     return loop;
   }
 
+  /** Creates a loop whose thread never starts. Its owner calls {@link #runDue} instead. */
+  public static Loop driven(TimeSource time) {
+    return new Loop(time);
+  }
+
+  /** Runs the waiting tasks and the timers that are due, and returns when the next timer is. */
+  public long runDue() {
+    timers.moveDue(now(), tasks);
+    while (!tasks.isEmpty()) {
+      takeTurn();
+    }
+    return nextDue();
+  }
+
   /** Returns the time by which the timers run. */
   public long now() {
     return time.nanoTime();

@@ -1,0 +1,31 @@
+package dev.latchkey.simulation;
+
+import java.util.Locale;
+
+/** What is counted, to show what the runs have covered. */
+enum Count {
+  RUNS,
+  ACQUIRES,
+  GRANTED,
+  BUSY,
+  UNAVAILABLE,
+  CANCELLED,
+  HOLDS_LOST,
+  CLAIMS,
+  CLAIMS_WON,
+  REVOKED,
+  STORE_CALLS,
+  MESSAGE_FAULTS,
+  OUTAGES,
+  PAUSES,
+  CRASHES,
+  CLOSES,
+  WRITE_CONFLICTS,
+  SESSIONS_EXPIRED,
+  VIRTUAL_SECONDS;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+}

@@ -1,0 +1,139 @@
+package dev.latchkey.simulation;
+
+import static dev.latchkey.simulation.Timeline.MILLISECOND;
+import static dev.latchkey.simulation.Timeline.SECOND;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+
+/**
+ * The set-up of one run, which follows from its seed. Times are in nanoseconds.
+ *
+ * @param stores one store, or the old and the new store of a bridge
+ * @param workers how many calls each client has under way at most
+ * @param names how many names the workers compete for
+ * @param latency the longest that a healthy message takes, one way
+ * @param pace the longest that a worker usually holds a lock, or waits between calls
+ * @param faultOdds one message in this many meets a fault, in rough conditions
+ */
+record Scenario(
+    long seed,
+    Conditions conditions,
+    List<StoreKind> stores,
+    long lease,
+    long storeTimeout,
+    int clients,
+    int workers,
+    int names,
+    int maxWaiters,
+    long latency,
+    long pace,
+    int faultOdds,
+    long duration) {
+
+  /** What goes wrong in a run, and so what may be asked of the clients. */
+  enum Conditions {
+    /** Messages overtake each other, hints are lost and clocks drift. No call may fail. */
+    CALM,
+    /** As calm, with outages of up to a quarter of the lease. No hold may be lost. */
+    SHORT_OUTAGES,
+    /** Thousands of holds, bursts and short outages on a narrow link. No hold may be lost. */
+    OVERLOAD,
+    /** Every fault at once. Calls may fail, and holds may be lost. */
+    ROUGH
+  }
+
+  enum StoreKind {
+    QUEUE,
+    RECORD,
+    SESSION
+  }
+
+  static final int FEW_WAITERS = 8;
+  private static final int MANY_WAITERS = 50_000;
+  private static final int SMALL_RUN_WORKERS = 12;
+
+  static Scenario of(long seed) {
+    Dice dice = new Dice(~seed);
+    List<StoreKind> kinds = List.of(StoreKind.values());
+    List<StoreKind> stores =
+        dice.oneIn(6) ? List.of(dice.pick(kinds), dice.pick(kinds)) : List.of(dice.pick(kinds));
+    if (dice.oneIn(100)) {
+      long lease = dice.pick(3, 10, 30) * SECOND;
+      return new Scenario(
+          seed,
+          Conditions.OVERLOAD,
+          stores,
+          lease,
+          usualTimeout(lease),
+          1,
+          0,
+          1,
+          MANY_WAITERS,
+          lease / 150,
+          0,
+          0,
+          5 * lease);
+    }
+    Conditions conditions =
+        dice.pick(
+            List.of(
+                Conditions.CALM,
+                Conditions.SHORT_OUTAGES,
+                Conditions.ROUGH,
+                Conditions.ROUGH,
+                Conditions.ROUGH));
+    boolean rough = conditions == Conditions.ROUGH;
+    long lease = dice.pick(1, 3, 3, 10) * SECOND;
+    return new Scenario(
+        seed,
+        conditions,
+        stores,
+        lease,
+        rough && dice.oneIn(3) ? lease / 5 : usualTimeout(lease),
+        dice.pick(2, 3, 5),
+        dice.oneIn(20) ? 24 : dice.pick(1, 2, 4, 6),
+        dice.pick(1, 3, 8, 20),
+        rough && dice.oneIn(4) ? FEW_WAITERS : MANY_WAITERS,
+        lease / (rough ? dice.pick(30, 300, 3_000, 10_000) : dice.pick(1_000, 3_000, 10_000)),
+        lease / dice.pick(3, 10, 50),
+        dice.pick(10, 50, 300, 3_000),
+        dice.between(4, 12) * lease);
+  }
+
+  /** Returns the seeds of the small runs of one kind, from the lowest. */
+  static LongStream seeds(Conditions conditions, StoreKind... stores) {
+    return LongStream.iterate(1, seed -> seed + 1)
+        .mapToObj(Scenario::of)
+        .filter(run -> run.conditions == conditions && run.stores.equals(List.of(stores)))
+        .filter(run -> run.clients * run.workers <= SMALL_RUN_WORKERS)
+        .mapToLong(Scenario::seed);
+  }
+
+  boolean isCalm() {
+    return conditions == Conditions.CALM;
+  }
+
+  boolean isRough() {
+    return conditions == Conditions.ROUGH;
+  }
+
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT,
+        "%s on %s, %d clients of %d workers, %d names, lease %d ms, store timeout %d ms",
+        conditions,
+        stores,
+        clients,
+        workers,
+        names,
+        lease / MILLISECOND,
+        storeTimeout / MILLISECOND);
+  }
+
+  private static long usualTimeout(long lease) {
+    return Math.max(2 * SECOND, Math.min(5 * SECOND, lease / 3));
+  }
+}
