@@ -23,6 +23,15 @@ class SingleFlightTest {
   }
 
   @Test
+  void keepsTheFirstSuccessIfAskedTo() {
+    SingleFlight<String> once = SingleFlight.untilItSucceeds();
+    once.share(() -> CompletableFuture.failedFuture(new IllegalStateException()));
+    once.share(() -> completedFuture("first"));
+
+    assertThat(once.share(() -> completedFuture("second"))).isCompletedWithValue("first");
+  }
+
+  @Test
   void goesOnAfterACallThatThrows() {
     assertThat(
             flight.share(
