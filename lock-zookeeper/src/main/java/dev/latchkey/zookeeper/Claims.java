@@ -1,10 +1,11 @@
 package dev.latchkey.zookeeper;
 
+import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
@@ -42,10 +43,10 @@ final class Claims {
     }
   }
 
-  private final Commands commands;
+  private final ZooKeeperCommands commands;
   private final Layout layout;
 
-  Claims(Session session) {
+  Claims(ZooKeeperSession session) {
     this.commands = session.commands;
     this.layout = session.layout;
   }
@@ -78,7 +79,8 @@ final class Claims {
   }
 
   private CompletionStage<Boolean> take(String path, String id, List<Op> create) {
-    return Commands.unless(commands.writeIn(QueueEntry.parentOf(path), create), Code.NODEEXISTS)
+    return ZooKeeperCommands.unless(
+            commands.writeIn(QueueEntry.parentOf(path), create), Code.NODEEXISTS)
         .thenCompose(won -> won ? completedFuture(true) : contest(path, id, create));
   }
 
@@ -126,9 +128,9 @@ final class Claims {
   private CompletionStage<Boolean> remove(Claim claim) {
     List<Op> both =
         List.of(
-            Op.delete(claim.path + "/" + claim.id, Commands.ANY_VERSION),
-            Op.delete(claim.path, Commands.ANY_VERSION));
-    return Commands.unless(commands.write(both), Code.NONODE);
+            Op.delete(claim.path + "/" + claim.id, ANY_VERSION),
+            Op.delete(claim.path, ANY_VERSION));
+    return ZooKeeperCommands.unless(commands.write(both), Code.NONODE);
   }
 
   private CompletionStage<Optional<Claim>> read(String path) {
@@ -136,7 +138,7 @@ final class Claims {
   }
 
   private static Claim parse(String path, GetDataResult node) {
-    Matcher value = VALUE.matcher(new String(Commands.dataOf(node), UTF_8));
+    Matcher value = VALUE.matcher(new String(ZooKeeperCommands.dataOf(node), UTF_8));
     if (!value.matches() || node.getStat().getNumChildren() != 1) {
       throw new StoreRefusedException("The node " + path + " is no claim; delete it", null);
     }

@@ -1,6 +1,6 @@
 package dev.latchkey.zookeeper;
 
-import dev.latchkey.internal.queue.UrlParts;
+import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.spi.TlsFiles;
 import java.io.IOException;

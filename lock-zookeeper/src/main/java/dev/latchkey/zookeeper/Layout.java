@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.internal.queue.EntryValue;
-import dev.latchkey.internal.queue.QueueEntry;
+import dev.latchkey.internal.session.EntryValue;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.TokenOffset;
 import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.Request;
 import java.util.HexFormat;
@@ -17,6 +18,8 @@ import java.util.zip.CRC32;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.CreateOptions;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.OpResult.GetDataResult;
 import org.apache.zookeeper.common.PathUtils;
 import org.apache.zookeeper.data.ACL;
 
@@ -177,5 +180,20 @@ final class Layout {
 
   private static int bytesOf(String text) {
     return text.getBytes(UTF_8).length;
+  }
+
+  static long offsetIn(OpResult read) {
+    return offset(ZooKeeperCommands.asNode(read)).value();
+  }
+
+  static TokenOffset offset(Optional<GetDataResult> found) {
+    return found
+        .map(
+            node ->
+                TokenOffset.parse(
+                    ZooKeeperCommands.dataOf(node),
+                    node.getStat().getVersion(),
+                    node.getStat().getMzxid()))
+        .orElse(TokenOffset.ABSENT);
   }
 }

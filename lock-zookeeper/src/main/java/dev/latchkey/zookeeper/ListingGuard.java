@@ -49,7 +49,7 @@ final class ListingGuard {
                 .thenCompose(count -> count > maxEntries ? refuse(count) : listing.get());
     return listed.whenComplete(
         (result, failure) -> {
-          if (failure != null && Commands.is(failure, Code.CONNECTIONLOSS)) {
+          if (failure != null && ZooKeeperCommands.is(failure, Code.CONNECTIONLOSS)) {
             stayWary();
           }
         });

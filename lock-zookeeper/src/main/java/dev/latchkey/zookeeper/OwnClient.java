@@ -3,7 +3,7 @@ package dev.latchkey.zookeeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.latchkey.internal.queue.UrlParts;
+import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
 import java.util.Collections;
@@ -28,7 +28,7 @@ final class OwnClient {
   private final StoreContext context;
   private final ClientTls tls;
   private final CuratorFramework curator;
-  private final Map<ZooKeeper, Servers> serversBySession =
+  private final Map<ZooKeeper, ServerRotation> serversBySession =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   OwnClient(StoreUrl url, StoreContext context) {
@@ -47,7 +47,7 @@ final class OwnClient {
             .zookeeperFactory(
                 (addresses, timeout, watcher, readOnly) -> {
                   tls.applyTo(config);
-                  Servers servers = new Servers(addresses, context);
+                  ServerRotation servers = new ServerRotation(addresses, context);
                   ZooKeeper handle =
                       new ZooKeeper(addresses, timeout, watcher, false, servers, config);
                   serversBySession.put(handle, servers);

@@ -1,8 +1,9 @@
 package dev.latchkey.zookeeper;
 
+import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.util.Objects.requireNonNull;
 
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,14 +34,14 @@ final class QueueNodes {
   }
 
   private final StoreContext context;
-  private final Writes deletions;
+  private final Transactions deletions;
   private final Map<String, Use> uses = new HashMap<>();
   private final Set<String> idle = new LinkedHashSet<>();
   private boolean scheduled;
 
-  QueueNodes(Commands commands, StoreContext context) {
+  QueueNodes(ZooKeeperCommands commands, StoreContext context) {
     this.context = context;
-    this.deletions = new Writes(commands, context);
+    this.deletions = new Transactions(commands, context);
   }
 
   /** Counts a request in, and returns whether its queue is likely to exist. */
@@ -71,7 +72,7 @@ final class QueueNodes {
   CompletionStage<?> deleteIdle(long beforeNanos) {
     return Stages.all(
         takeIdle(beforeNanos).stream()
-            .map(queue -> deletions.ifExists(Op.delete(queue, Commands.ANY_VERSION))));
+            .map(queue -> deletions.ifExists(Op.delete(queue, ANY_VERSION))));
   }
 
   private synchronized List<String> takeIdle(long beforeNanos) {

@@ -1,6 +1,5 @@
 package dev.latchkey.zookeeper;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import org.apache.zookeeper.ZooKeeper;
@@ -50,7 +49,8 @@ final class Watchdog {
   void beat(Duration interval) {
     if (hasRunOutOfPatience(interval)) {
       // With TLS, closing can block for seconds, which the engine's thread must not.
-      Thread closer = new Thread(this::dropConnection, "latchkey-zookeeper-reconnect");
+      Thread closer =
+          new Thread(() -> ServerRotation.dropConnection(handle), "latchkey-zookeeper-reconnect");
       closer.setDaemon(true);
       closer.start();
     }
@@ -80,16 +80,5 @@ final class Watchdog {
     }
     silentBeats = risksHold || isLong ? 0 : silentBeats + 1;
     return risksHold || isLong;
-  }
-
-  private void dropConnection() {
-    try {
-      // Servers ignores the list, and has the driver close its connection.
-      handle.updateServerList("");
-      // Its thread sees that only when it next has something to send.
-      handle.exists("/", false, (code, path, unused, stat) -> {}, null);
-    } catch (IOException ignored) {
-      // The connection is broken already.
-    }
   }
 }

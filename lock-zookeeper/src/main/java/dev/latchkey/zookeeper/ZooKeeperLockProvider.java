@@ -30,6 +30,6 @@ public final class ZooKeeperLockProvider implements LockProvider {
   public LockStore open(StoreUrl url, StoreContext context) {
     Layout layout = new Layout("", url.path(), context.namespace(), OwnClient.acl(url));
     OwnClient client = new OwnClient(url, context);
-    return ZooKeeperLockStore.open(client.curator(), layout, context, Optional.of(client));
+    return ZooKeeperDriver.open(client.curator(), layout, context, Optional.of(client));
   }
 }

@@ -3,17 +3,12 @@ package dev.latchkey.zookeeper;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreSettings;
-import java.util.List;
 import java.util.Optional;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.zookeeper.Op;
 import org.apache.zookeeper.client.ConnectStringParser;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.proto.CreateRequest;
 
 /** Settings for {@code Locks.builder().store(...)}. */
 public final class ZooKeeperSettings implements StoreSettings {
@@ -38,19 +33,11 @@ public final class ZooKeeperSettings implements StoreSettings {
     String servers = curator.getZookeeperClient().getCurrentConnectionString();
     String chroot = requireNonNullElse(new ConnectStringParser(servers).getChrootPath(), "");
     Layout layout =
-        new Layout(chroot, curator.getNamespace(), context.namespace(), acl(context.namespace()));
-    return ZooKeeperLockStore.open(curator, layout, context, Optional.empty());
-  }
-
-  /** Curator does not show its ACL provider, but applies it to an operation that is never sent. */
-  private List<ACL> acl(String namespace) {
-    String root = new Layout("", curator.getNamespace(), namespace, List.of()).root();
-    try {
-      Op create = curator.usingNamespace(null).transactionOp().create().forPath(root).get();
-      return ((CreateRequest) create.toRequestRecord()).getAcl();
-    } catch (Exception e) {
-      throw new IllegalArgumentException(
-          "The CuratorFramework must be started and not closed: " + Failures.describe(e), e);
-    }
+        new Layout(
+            chroot,
+            curator.getNamespace(),
+            context.namespace(),
+            CuratorAcl.of(curator, context.namespace()));
+    return ZooKeeperDriver.open(curator, layout, context, Optional.empty());
   }
 }

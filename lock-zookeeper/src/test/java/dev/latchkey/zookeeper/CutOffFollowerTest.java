@@ -36,8 +36,8 @@ class CutOffFollowerTest {
           LockClient holder = Locks.connect(follower.url() + "?lease=2500ms")) {
         onFollower.curator.blockUntilConnected();
         ZooKeeper handle = onFollower.curator.getZookeeperClient().getZooKeeper();
-        Session session =
-            new Session(
+        ZooKeeperSession session =
+            new ZooKeeperSession(
                 handle, new Layout("", "", "latchkey", List.of()), context, Optional.empty());
         LockHandle held = holder.lock("a").acquireAsync(PATIENCE).join();
         var overlapped =

@@ -1,16 +1,23 @@
 package dev.latchkey.zookeeper;
 
 import dev.latchkey.spi.StoreContext;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.StaticHostProvider;
 
-/** The servers that a session tries in turn, and the pace at which it does. */
-final class Servers implements HostProvider {
+/**
+ * The servers that a session tries in turn, and the pace at which it does.
+ *
+ * <p>This is the one class that relies on how ZooKeeper's driver works inside: what it does with a
+ * {@link HostProvider}'s answers, and that it sleeps before connecting. It fits the driver 3.9.6.
+ */
+final class ServerRotation implements HostProvider {
   private static final int MIN_TRIES = 3;
 
   /** Under this lease, the driver's two pauses of up to a second could cost a hold. */
@@ -26,9 +33,20 @@ final class Servers implements HostProvider {
   private volatile long triedNanos;
   private volatile long connectedNanos;
 
-  Servers(String addresses, StoreContext context) {
+  ServerRotation(String addresses, StoreContext context) {
     this.servers = new StaticHostProvider(new ConnectStringParser(addresses).getServerAddresses());
     this.context = context;
+  }
+
+  /** Has a session that uses this class move to its next server. May block. */
+  static void dropConnection(ZooKeeper handle) {
+    try {
+      handle.updateServerList("");
+      // Its thread sees that only when it next has something to send.
+      handle.exists("/", false, (code, path, unused, stat) -> {}, null);
+    } catch (IOException ignored) {
+      // The connection is broken already.
+    }
   }
 
   /** Returns a time before the last accepted connection was begun. */
@@ -78,7 +96,7 @@ final class Servers implements HostProvider {
   }
 
   /**
-   * The list never changes. Only the {@link Watchdog} calls this, and true drops the connection.
+   * The list never changes. Only {@link #dropConnection} calls this, and true drops the connection.
    */
   @Override
   public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {

@@ -3,8 +3,8 @@ package dev.latchkey.zookeeper;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.latchkey.internal.queue.Reading;
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.session.QueueRead;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.Batcher.Call;
 import dev.latchkey.spi.Failures;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Merges concurrent writes into transactions, with the reads that follow them sent right behind.
  */
-final class Writes {
+final class Transactions {
   private static final int LANES = 2;
 
   /** Whether to list the queue after a write. */
@@ -46,14 +46,14 @@ final class Writes {
    *
    * @param last the result of its last operation
    */
-  record Written(OpResult last, @Nullable Reading listing) {}
+  record Written(OpResult last, @Nullable QueueRead listing) {}
 
-  private final Commands commands;
+  private final ZooKeeperCommands commands;
 
   /** An empty answer means that a shared transaction failed, perhaps through another's fault. */
   private final Batcher<Write, Optional<Written>> batcher;
 
-  Writes(Commands commands, StoreContext context) {
+  Transactions(ZooKeeperCommands commands, StoreContext context) {
     this.commands = commands;
     this.batcher = Batcher.create(context, commands.maxWrites(), LANES, this::send);
   }
@@ -70,7 +70,7 @@ final class Writes {
 
   /** Runs one operation, and gives false if its node is missing. */
   CompletionStage<Boolean> ifExists(Op op) {
-    return Commands.unless(
+    return ZooKeeperCommands.unless(
         submit(new Write(op.getPath(), List.of(op), Listing.NONE, () -> {})), Code.NONODE);
   }
 
@@ -109,8 +109,8 @@ final class Writes {
                 failure ->
                     failedFuture(
                         writes.size() > 1 && isVerdict(failure) ? new RolledBack() : failure));
-    CompletionStage<Optional<Reading>> nothing = completedFuture(Optional.empty());
-    CompletionStage<Optional<Reading>> offset =
+    CompletionStage<Optional<QueueRead>> nothing = completedFuture(Optional.empty());
+    CompletionStage<Optional<QueueRead>> offset =
         writes.stream().anyMatch(write -> write.listing == Listing.OF_NEW_QUEUE)
             ? commands.offsetAlone().thenApply(Optional::of)
             : nothing;
@@ -119,7 +119,7 @@ final class Writes {
     for (Write write : writes) {
       opCount += write.ops.size();
       int last = opCount - 1;
-      CompletionStage<Optional<Reading>> listing =
+      CompletionStage<Optional<QueueRead>> listing =
           switch (write.listing) {
             case NONE -> nothing;
             case OF_NEW_QUEUE -> offset;
@@ -136,7 +136,7 @@ final class Writes {
 
   /** Returns whether the server turned down an operation, so that none of them took effect. */
   private static boolean isVerdict(Throwable failure) {
-    return Commands.is(
+    return ZooKeeperCommands.is(
         failure,
         Code.NONODE,
         Code.NODEEXISTS,

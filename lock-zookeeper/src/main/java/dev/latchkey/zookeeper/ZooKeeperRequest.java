@@ -1,16 +1,16 @@
 package dev.latchkey.zookeeper;
 
+import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.internal.queue.EntryValue;
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.QueueTicket;
-import dev.latchkey.internal.queue.Reading;
-import dev.latchkey.internal.queue.Stages;
-import dev.latchkey.internal.queue.TokenOffset;
+import dev.latchkey.internal.session.EntryValue;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.QueueRead;
+import dev.latchkey.internal.session.RequestDriver;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.Request;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /** A request as an ephemeral sequential node. */
-final class ZooKeeperTicket extends QueueTicket {
+final class ZooKeeperRequest implements RequestDriver {
   /**
    * A queue's counter is a signed 32-bit number that starts again only with a new queue. Past this
    * point nobody joins, so that the queue empties and can be made anew.
@@ -37,30 +37,43 @@ final class ZooKeeperTicket extends QueueTicket {
 
   private static final CompletionStage<?> NO_REWRITE = completedFuture(false);
 
-  private final Session session;
+  private final Request request;
+  private final String queue;
+  private final ZooKeeperSession session;
+
+  // The driver's event thread and the engine both get here. Volatile is enough for what follows:
+  // the kit never overlaps a join with a join or a removal, nor one probe with another.
   private volatile CompletionStage<?> lastRewrite = NO_REWRITE;
   private volatile boolean entered;
   private volatile boolean needsQueue;
   private volatile boolean sent;
   private volatile boolean probed;
   private volatile boolean hasValidity;
-  private boolean left;
-  private int reservedBytes;
   private volatile @Nullable QueueEntry created;
 
-  ZooKeeperTicket(Request request, Session session) {
-    super(request, session.room, session.layout.queue(request.name()));
+  // Removals can overlap, so this object's monitor guards these.
+  private boolean left;
+  private int reservedBytes;
+
+  ZooKeeperRequest(Request request, ZooKeeperSession session) {
+    this.request = request;
+    this.queue = session.layout.queue(request.name());
     this.session = session;
   }
 
   @Override
-  protected CompletionStage<Arrival> join(boolean list) {
+  public String reserveKey() {
+    return queue + "/" + request.id();
+  }
+
+  @Override
+  public CompletionStage<JoinResult> join(boolean list) {
     if (!entered) {
       if (!reservePath()) {
         return failedFuture(session.paths.refusal());
       }
       entered = true;
-      needsQueue = !session.queues.enter(queue());
+      needsQueue = !session.queues.enter(queue);
     }
     // A search for each create that had only waited too long would make the overload worse.
     if (!sent) {
@@ -68,14 +81,14 @@ final class ZooKeeperTicket extends QueueTicket {
     }
     // A second create would make a second node.
     return session
-        .find(queue(), request().id())
+        .find(queue, request.id())
         .thenCompose(
             found -> found.isEmpty() ? create(needsQueue, list) : arrive(found.get(0), null, null));
   }
 
   @Override
-  protected CompletionStage<Reading> list() {
-    return session.commands.listing(queue());
+  public CompletionStage<QueueRead> readQueue() {
+    return session.commands.listing(queue);
   }
 
   /**
@@ -83,11 +96,11 @@ final class ZooKeeperTicket extends QueueTicket {
    * settle the matter goes first. A newcomer is most likely blocked, and a woken waiter is not.
    */
   @Override
-  protected CompletionStage<Reading> probe(List<QueueEntry> ahead) {
+  public CompletionStage<QueueRead> probe(QueueEntry own, List<QueueEntry> ahead) {
     boolean isNewcomer = !probed;
     probed = true;
-    if (!request().mayQueue() || ahead.isEmpty()) {
-      return read(ahead);
+    if (!request.mayQueue() || ahead.isEmpty()) {
+      return read(own, ahead);
     }
     QueueEntry nearest = ahead.get(0);
     if (isNewcomer && ahead.size() == 1) {
@@ -95,11 +108,11 @@ final class ZooKeeperTicket extends QueueTicket {
       return watch(nearest)
           .thenCompose(
               now ->
-                  now.isPresent() && now.get().blocks(own())
-                      ? completedFuture(new Reading(List.of(now.get(), own()), 0, 0))
-                      : read(ahead));
+                  now.isPresent() && now.get().blocks(own)
+                      ? completedFuture(new QueueRead(List.of(now.get(), own), 0, 0))
+                      : read(own, ahead));
     }
-    return read(ahead)
+    return read(own, ahead)
         .thenCompose(
             found ->
                 found.find(nearest).isEmpty()
@@ -109,36 +122,36 @@ final class ZooKeeperTicket extends QueueTicket {
                             now ->
                                 now.equals(found.find(nearest))
                                     ? completedFuture(found)
-                                    : probe(ahead)));
+                                    : probe(own, ahead)));
   }
 
   @Override
-  protected boolean hasSessionEnded() {
+  public boolean hasSessionEnded() {
     return session.hasEnded();
   }
 
   @Override
-  protected OptionalLong recentValidity() {
+  public OptionalLong recentValidity() {
     OptionalLong until = session.validity.recent();
     hasValidity = until.isPresent();
     return until;
   }
 
   @Override
-  protected CompletionStage<Renewal> confirm() {
+  public CompletionStage<Renewal> confirm(QueueEntry own) {
     return session
         .watchdog
-        .during(session.renewals.ifExists(Op.check(own().key(), Commands.ANY_VERSION)))
+        .during(session.renewals.ifExists(Op.check(own.key(), ANY_VERSION)))
         .thenApply(
             exists -> exists ? Renewal.validUntil(session.validity.untilNanos()) : Renewal.gone());
   }
 
   /** A grant waits for a proof that lags. A hold has no time to, and takes what there is. */
   @Override
-  protected CompletionStage<Renewal> confirmWithOthers() {
+  public CompletionStage<Renewal> confirmWithOthers(QueueEntry own) {
     return session
-        .rollCall
-        .renew(own().key(), this::confirm)
+        .bulkRenewal
+        .renew(own.key(), () -> confirm(own))
         .thenCompose(
             hold -> {
               CompletableFuture<Boolean> caughtUp = session.validity.caughtUp();
@@ -146,14 +159,17 @@ final class ZooKeeperTicket extends QueueTicket {
                 hasValidity = true;
                 return completedFuture(hold);
               }
-              return caughtUp.thenCompose(done -> confirmWithOthers());
+              return caughtUp.thenCompose(done -> confirmWithOthers(own));
             });
   }
 
-  /** One at a time: a write that its batch rolled back would be repeated after a later one. */
+  /**
+   * One at a time. Otherwise an amendment could be rolled back with its batch, a downgrade succeed,
+   * and the amendment then be sent again and undo it.
+   */
   @Override
-  protected CompletionStage<?> rewrite(LockMode mode, String description) {
-    Op write = Op.setData(own().key(), EntryValue.of(mode, description), Commands.ANY_VERSION);
+  public CompletionStage<?> rewrite(QueueEntry own, LockMode mode, String description) {
+    Op write = Op.setData(own.key(), EntryValue.of(mode, description), ANY_VERSION);
     CompletionStage<?> next =
         lastRewrite.handle((done, failure) -> write).thenCompose(session.amendments::ifExists);
     lastRewrite = next;
@@ -161,14 +177,14 @@ final class ZooKeeperTicket extends QueueTicket {
   }
 
   @Override
-  protected CompletionStage<Boolean> remove() {
+  public CompletionStage<Boolean> remove() {
     if (!entered) {
       return completedFuture(false);
     }
     if (!markLeft()) {
       return deleteOwn();
     }
-    session.queues.leave(queue());
+    session.queues.leave(queue);
     return deleteOwn()
         .whenComplete(
             (found, failure) -> {
@@ -178,17 +194,15 @@ final class ZooKeeperTicket extends QueueTicket {
             });
   }
 
-  @Override
-  protected TokenOffset tokenOffset() {
-    return session.tokenOffset;
-  }
-
   private static Optional<QueueEntry> asFound(QueueEntry entry, Optional<GetDataResult> node) {
-    return node.map(Commands::dataOf)
+    return node.map(ZooKeeperCommands::dataOf)
         .map(data -> new QueueEntry(entry.key(), entry.position(), EntryValue.mode(data)));
   }
 
-  /** True only once: an acquire that timed out can withdraw just as the engine releases. */
+  /**
+   * True only once. An acquire times out, the engine releases, and the acquire then finds the lock
+   * busy and withdraws: both remove, and the queue must count the request out once.
+   */
   private synchronized boolean markLeft() {
     boolean isFirst = !left;
     left = true;
@@ -196,7 +210,7 @@ final class ZooKeeperTicket extends QueueTicket {
   }
 
   private synchronized boolean reservePath() {
-    int bytes = session.layout.recordBytes(queue(), request());
+    int bytes = session.layout.recordBytes(queue, request);
     reservedBytes = session.paths.reserve(bytes) ? bytes : 0;
     return reservedBytes > 0;
   }
@@ -213,9 +227,9 @@ final class ZooKeeperTicket extends QueueTicket {
         .thenApply(node -> asFound(entry, node));
   }
 
-  private CompletionStage<Reading> read(List<QueueEntry> ahead) {
+  private CompletionStage<QueueRead> read(QueueEntry own, List<QueueEntry> ahead) {
     List<QueueEntry> wanted = new ArrayList<>(ahead);
-    wanted.add(own());
+    wanted.add(own);
     List<Op> reads =
         Stream.concat(wanted.stream().map(QueueEntry::key), Stream.of(session.layout.tokenOffset()))
             .map(Op::getData)
@@ -227,21 +241,25 @@ final class ZooKeeperTicket extends QueueTicket {
             results -> {
               List<QueueEntry> found = new ArrayList<>();
               for (int i = 0; i < wanted.size(); i++) {
-                asFound(wanted.get(i), Commands.asNode(results.get(i))).ifPresent(found::add);
+                asFound(wanted.get(i), ZooKeeperCommands.asNode(results.get(i)))
+                    .ifPresent(found::add);
               }
-              return new Reading(found, ZooKeeperOffset.valueIn(results.get(wanted.size())), 0);
+              return new QueueRead(found, Layout.offsetIn(results.get(wanted.size())), 0);
             });
   }
 
-  private CompletionStage<Arrival> create(boolean withQueue, boolean list) {
-    Op entry = session.layout.createRequest(queue(), request());
+  private CompletionStage<JoinResult> create(boolean withQueue, boolean list) {
+    Op entry = session.layout.createRequest(queue, request);
     needsQueue = withQueue;
-    List<Op> ops =
-        withQueue ? List.of(session.layout.createFolder(queue()), entry) : List.of(entry);
-    Writes.Listing ofOldQueue = list ? Writes.Listing.OF_ANY_QUEUE : Writes.Listing.NONE;
-    Writes.Write write =
-        new Writes.Write(
-            queue(), ops, withQueue ? Writes.Listing.OF_NEW_QUEUE : ofOldQueue, () -> sent = true);
+    List<Op> ops = withQueue ? List.of(session.layout.createFolder(queue), entry) : List.of(entry);
+    Transactions.Listing ofOldQueue =
+        list ? Transactions.Listing.OF_ANY_QUEUE : Transactions.Listing.NONE;
+    Transactions.Write write =
+        new Transactions.Write(
+            queue,
+            ops,
+            withQueue ? Transactions.Listing.OF_NEW_QUEUE : ofOldQueue,
+            () -> sent = true);
     return session
         .joins
         .submit(write)
@@ -253,23 +271,24 @@ final class ZooKeeperTicket extends QueueTicket {
         .thenCompose(next -> next);
   }
 
-  private CompletionStage<Arrival> created(Writes.Written written, boolean withQueue) {
+  private CompletionStage<JoinResult> created(Transactions.Written written, boolean withQueue) {
     OpResult.CreateResult result = (OpResult.CreateResult) written.last();
     QueueEntry entry =
-        Layout.entry(queue(), QueueEntry.lastSegmentOf(result.getPath())).orElseThrow();
-    Reading listing = written.listing();
+        Layout.entry(queue, QueueEntry.lastSegmentOf(result.getPath())).orElseThrow();
+    QueueRead listing = written.listing();
     if (withQueue) {
-      session.queues.created(queue());
-      listing = new Reading(List.of(entry), requireNonNull(listing).offset(), 0);
+      session.queues.created(queue);
+      listing = new QueueRead(List.of(entry), requireNonNull(listing).offset(), 0);
     }
     return arrive(entry, result.getStat(), listing);
   }
 
-  private CompletionStage<Arrival> createAgain(Throwable failure, boolean withQueue, boolean list) {
-    if (withQueue && Commands.is(failure, Code.NODEEXISTS)) {
+  private CompletionStage<JoinResult> createAgain(
+      Throwable failure, boolean withQueue, boolean list) {
+    if (withQueue && ZooKeeperCommands.is(failure, Code.NODEEXISTS)) {
       return create(false, list);
     }
-    if (!Commands.is(failure, Code.NONODE)) {
+    if (!ZooKeeperCommands.is(failure, Code.NONODE)) {
       return failedFuture(failure);
     }
     return withQueue
@@ -281,17 +300,16 @@ final class ZooKeeperTicket extends QueueTicket {
   }
 
   /** The stat is missing if the node was searched for, or the client has a chroot of its own. */
-  private CompletionStage<Arrival> arrive(
-      QueueEntry entry, @Nullable Stat stat, @Nullable Reading listing) {
+  private CompletionStage<JoinResult> arrive(
+      QueueEntry entry, @Nullable Stat stat, @Nullable QueueRead listing) {
     if (entry.position() < 0 || entry.position() > LAST_SEQUENCE) {
       return delete(entry)
-          .thenCompose(
-              done -> session.commands.write(List.of(Op.delete(queue(), Commands.ANY_VERSION))))
+          .thenCompose(done -> session.commands.write(List.of(Op.delete(queue, ANY_VERSION))))
           .thenCompose(done -> create(true, true));
     }
     if (stat != null) {
       created = entry;
-      return completedFuture(new Arrival(entry, stat.getCzxid(), listing));
+      return completedFuture(new JoinResult(entry, stat.getCzxid(), listing));
     }
     return session
         .commands
@@ -320,7 +338,7 @@ final class ZooKeeperTicket extends QueueTicket {
     return known != null
         ? delete(known)
         : session
-            .find(queue(), request().id())
+            .find(queue, request.id())
             .thenCompose(found -> Stages.all(found.stream().map(this::delete)))
             .thenApply(deleted -> deleted.contains(true));
   }
@@ -328,10 +346,10 @@ final class ZooKeeperTicket extends QueueTicket {
   private CompletionStage<Boolean> delete(QueueEntry entry) {
     return session
         .removals
-        .ifExists(Op.delete(entry.key(), Commands.ANY_VERSION))
+        .ifExists(Op.delete(entry.key(), ANY_VERSION))
         .thenApply(
             found -> {
-              session.room.removed(entry.key());
+              session.waiters.removed(entry.key());
               return found;
             });
   }

@@ -3,11 +3,10 @@ package dev.latchkey.zookeeper;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.RollCall;
-import dev.latchkey.internal.queue.Stages;
-import dev.latchkey.internal.queue.TokenOffset;
-import dev.latchkey.internal.queue.WaitingRoom;
+import dev.latchkey.internal.session.BulkRenewal;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.SessionWaiters;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.Batcher.Call;
 import dev.latchkey.spi.StoreContext;
@@ -26,7 +25,7 @@ import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 
 /** One ZooKeeper session, with everything that ends when it does. */
-final class Session {
+final class ZooKeeperSession {
   private static final Duration SWEEP_INTERVAL = Duration.ofMillis(250);
 
   /** The proof in {@link SessionValidity} spans four intervals, so holds get 2/3 of a timeout. */
@@ -41,20 +40,19 @@ final class Session {
   private record Search(String queue, String id) {}
 
   final Layout layout;
-  final Commands commands;
+  final ZooKeeperCommands commands;
   final SessionValidity validity;
   final Watchdog watchdog;
   final PathBudget paths;
-  final WaitingRoom room = new WaitingRoom();
+  final SessionWaiters waiters = new SessionWaiters();
   final QueueNodes queues;
-  final TokenOffset tokenOffset;
-  final RollCall rollCall;
+  final BulkRenewal bulkRenewal;
 
   // Apart, so that a flood of one kind neither delays nor rolls back the others.
-  final Writes joins;
-  final Writes renewals;
-  final Writes amendments;
-  final Writes removals;
+  final Transactions joins;
+  final Transactions renewals;
+  final Transactions amendments;
+  final Transactions removals;
 
   /** One object for all, so that the driver keeps one registration for each watched node. */
   final Watcher watcher = this::onEvent;
@@ -65,7 +63,7 @@ final class Session {
   private final Batcher<Search, List<QueueEntry>> searches;
   private volatile boolean ended;
 
-  Session(ZooKeeper handle, Layout layout, StoreContext context, Optional<OwnClient> own) {
+  ZooKeeperSession(ZooKeeper handle, Layout layout, StoreContext context, Optional<OwnClient> own) {
     this.handle = handle;
     this.layout = layout;
     this.context = context;
@@ -74,17 +72,16 @@ final class Session {
         new SessionValidity(handle, context, own.map(client -> client.connectedNanos(handle)));
     this.watchdog = new Watchdog(handle);
     this.paths = PathBudget.of(handle, ownsConnection);
-    this.commands = new Commands(handle, layout, context, validity, watchdog);
+    this.commands = new ZooKeeperCommands(handle, layout, context, validity, watchdog);
     this.queues = new QueueNodes(commands, context);
-    this.tokenOffset = new ZooKeeperOffset(commands, layout);
-    this.joins = new Writes(commands, context);
-    this.renewals = new Writes(commands, context);
+    this.joins = new Transactions(commands, context);
+    this.renewals = new Transactions(commands, context);
     // The list could be too long for a borrowed client's buffer, and ignores a client's chroot.
-    this.rollCall =
-        new RollCall(
+    this.bulkRenewal =
+        new BulkRenewal(
             context, ownsConnection ? commands::ownNodes : () -> completedFuture(Set.of()));
-    this.amendments = new Writes(commands, context);
-    this.removals = new Writes(commands, context);
+    this.amendments = new Transactions(commands, context);
+    this.removals = new Transactions(commands, context);
     this.searches = Batcher.create(context, MAX_SEARCHES, 1, this::search);
   }
 
@@ -123,7 +120,7 @@ final class Session {
 
   void reportIfEnded() {
     if (hasEnded()) {
-      room.sessionEnded();
+      waiters.sessionEnded();
     }
   }
 
@@ -190,9 +187,9 @@ final class Session {
 
   private void onEvent(WatchedEvent event) {
     switch (event.getType()) {
-      case NodeDeleted -> room.removed(event.getPath());
+      case NodeDeleted -> waiters.removed(event.getPath());
       case None -> reportIfEnded();
-      default -> room.changed(event.getPath());
+      default -> waiters.changed(event.getPath());
     }
   }
 }

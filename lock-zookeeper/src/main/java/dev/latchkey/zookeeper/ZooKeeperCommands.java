@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.Reading;
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.QueueRead;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * The driver's calls on one session, as stages. The server runs them in the order sent. They go to
  * the session's own handle, since Curator would repeat them on the next session.
  */
-final class Commands {
+final class ZooKeeperCommands {
   static final int ANY_VERSION = -1;
 
   private final ZooKeeper handle;
@@ -41,7 +41,7 @@ final class Commands {
   private final Watchdog watchdog;
   private final ListingGuard listings;
 
-  Commands(
+  ZooKeeperCommands(
       ZooKeeper handle,
       Layout layout,
       StoreContext context,
@@ -241,21 +241,21 @@ final class Commands {
   }
 
   /** Lists a queue and reads the token offset, as of one instant. */
-  CompletionStage<Reading> listing(String queue) {
+  CompletionStage<QueueRead> listing(String queue) {
     return listings
         .list(queue, () -> read(List.of(Op.getChildren(queue), Op.getData(layout.tokenOffset()))))
         .thenApply(
             results ->
-                new Reading(
+                new QueueRead(
                     Layout.entries(queue, asChildren(results.get(0))),
-                    ZooKeeperOffset.valueIn(results.get(1)),
+                    Layout.offsetIn(results.get(1)),
                     0));
   }
 
   /** Reads the token offset, and no entries. */
-  CompletionStage<Reading> offsetAlone() {
+  CompletionStage<QueueRead> offsetAlone() {
     return read(List.of(Op.getData(layout.tokenOffset())))
-        .thenApply(results -> new Reading(List.of(), ZooKeeperOffset.valueIn(results.get(0)), 0));
+        .thenApply(results -> new QueueRead(List.of(), Layout.offsetIn(results.get(0)), 0));
   }
 
   private CompletionStage<Integer> countChildren(String path) {
