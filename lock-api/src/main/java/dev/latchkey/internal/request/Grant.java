@@ -113,6 +113,7 @@ public final class Grant {
    */
   public CompletableFuture<Release> release() {
     isReleased = true;
+    long validUntil = loop().now() + validity.remainingNanos();
     lose(LossReason.EXPIRED);
     requests.countGrants(-1);
     tick.cancel();
@@ -122,7 +123,7 @@ public final class Grant {
     if (updater != null) {
       updater.stop();
     }
-    PendingRelease release = new PendingRelease(requests, request);
+    PendingRelease release = new PendingRelease(requests, request, validUntil);
     release.attempt();
     return release.heard();
   }

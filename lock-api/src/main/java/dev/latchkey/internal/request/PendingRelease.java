@@ -12,6 +12,7 @@ final class PendingRelease {
   private final Requests requests;
   private final StoreRequest request;
   private final long giveUpAt;
+  private final long validUntil;
   private final CompletableFuture<Release> heard = new CompletableFuture<>();
   private CompletableFuture<Release> attemptEnded = heard;
   private @Nullable StoreCall<Release> call;
@@ -20,7 +21,14 @@ final class PendingRelease {
   private Scheduled expiry = Loop.NO_TIMER;
   private boolean isFinished;
 
+  /** Prepares the release of a request that was never granted. */
   PendingRelease(Requests requests, StoreRequest request) {
+    this(requests, request, 0);
+  }
+
+  /** Prepares the release of a grant that the store should have kept until {@code validUntil}. */
+  PendingRelease(Requests requests, StoreRequest request, long validUntil) {
+    this.validUntil = validUntil;
     this.requests = requests;
     this.request = request;
     this.giveUpAt = loop().now() + requests.context().lease().toNanos();
@@ -78,8 +86,10 @@ final class PendingRelease {
     return call;
   }
 
+  // A valid hold is released, the call is slow, and the grant expires before it arrives. The store
+  // then finds nothing, yet the hold was never lost.
   private void answered(Release answer) {
-    ended(answer);
+    ended(loop().now() < validUntil ? answer : Release.RELEASED);
     finish();
   }
 

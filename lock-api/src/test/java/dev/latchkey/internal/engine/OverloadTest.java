@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.latchkey.LockHandle;
 import dev.latchkey.internal.engine.ScriptedStore.Call;
 import dev.latchkey.spi.Outcome;
+import dev.latchkey.spi.Release;
 import dev.latchkey.spi.Renewal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -156,6 +157,20 @@ class OverloadTest {
 
     link.runFor(ofSeconds(10));
     assertThat(link.count("release")).isGreaterThanOrEqualTo(2_000);
+  }
+
+  @Test
+  void aReleaseThatArrivesAfterItsGrantHasExpiredReportsNoLoss() {
+    LockHandle held = rig.hold(1, 1);
+    rig.advance(Rig.LEASE.minusSeconds(1));
+    rig.store.calls.clear();
+    var released = held.releaseAsync();
+    Call release = rig.expect("release");
+    rig.advance(ofSeconds(2));
+    rig.answer(release, Release.NOT_FOUND);
+    assertThat(Rig.failure(released.thenRun(held::ensureHeld)))
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("has been released");
   }
 
   @Test
