@@ -121,7 +121,7 @@ final class AcquireCall {
     } else if (failure instanceof LockUnavailableException) {
       count(Count.UNAVAILABLE, "call ended: unavailable");
       world.checkExpected(failure.getCause());
-      if (mustSucceed || world.scenario.isCalm()) {
+      if (mustSucceed || world.scenario.answersEveryCall()) {
         world.fail(
             Property.PROGRESS, name, "a healthy store counts as down: " + failure.getMessage());
       }

@@ -39,7 +39,9 @@ final class ObservedTicket implements Ticket {
   /** More than one if the engine has ignored an answer that came too late. */
   private final List<Outcome> grants = new ArrayList<>(1);
 
-  private boolean hasEnded;
+  private boolean isOpen = true;
+  private boolean isReleased;
+  private int acquires;
 
   ObservedTicket(World world, Client client, LockHistory history, Request request, Ticket ticket) {
     this.world = world;
@@ -66,7 +68,13 @@ final class ObservedTicket implements Ticket {
 
   @Override
   public CompletionStage<Outcome> acquire() {
-    return observe(ticket::acquire, this::answered);
+    // The engine asks again after a "busy" that came too late to count.
+    if (!isOpen && !isReleased) {
+      isOpen = true;
+      history.add(this);
+    }
+    int call = ++acquires;
+    return observe(ticket::acquire, outcome -> answered(outcome, call == acquires));
   }
 
   @Override
@@ -89,12 +97,13 @@ final class ObservedTicket implements Ticket {
   @Override
   public CompletionStage<Release> release() {
     note("release sent", 0);
+    isReleased = true;
     end();
     return observe(ticket::release, answer -> history.noteChange());
   }
 
-  private void answered(Outcome outcome) {
-    if (hasEnded) {
+  private void answered(Outcome outcome, boolean isLatest) {
+    if (isReleased || !isLatest) {
       return;
     }
     switch (outcome.kind()) {
@@ -123,8 +132,8 @@ final class ObservedTicket implements Ticket {
   }
 
   private void end() {
-    if (!hasEnded) {
-      hasEnded = true;
+    if (isOpen) {
+      isOpen = false;
       history.remove(this);
     }
   }

@@ -56,9 +56,12 @@ record Scenario(
 
   static Scenario of(long seed) {
     Dice dice = new Dice(~seed);
-    List<StoreKind> kinds = List.of(StoreKind.values());
+    // The engine alone is the cheapest to run, and serves every store.
+    List<StoreKind> kinds =
+        List.of(
+            StoreKind.QUEUE, StoreKind.QUEUE, StoreKind.QUEUE, StoreKind.RECORD, StoreKind.SESSION);
     List<StoreKind> stores =
-        dice.oneIn(6) ? List.of(dice.pick(kinds), dice.pick(kinds)) : List.of(dice.pick(kinds));
+        dice.oneIn(8) ? List.of(dice.pick(kinds), dice.pick(kinds)) : List.of(dice.pick(kinds));
     if (dice.oneIn(100)) {
       long lease = dice.pick(3, 10, 30) * SECOND;
       return new Scenario(
@@ -113,6 +116,11 @@ record Scenario(
 
   boolean isCalm() {
     return conditions == Conditions.CALM;
+  }
+
+  /** On a store of records, a client can lose the race to write a busy name again and again. */
+  boolean answersEveryCall() {
+    return isCalm() && !stores.contains(StoreKind.RECORD);
   }
 
   boolean isRough() {

@@ -34,12 +34,12 @@ final class Workload {
 
   void start(Client client) {
     for (int i = 0; i < scenario.workers(); i++) {
-      rest(client);
+      rest(client, 0);
     }
   }
 
-  private void rest(Client client) {
-    client.process.after(dice.anyScale(scenario.pace()), () -> work(client));
+  private void rest(Client client, long least) {
+    client.process.after(least + dice.anyScale(scenario.pace()), () -> work(client));
   }
 
   private void work(Client client) {
@@ -47,10 +47,11 @@ final class Workload {
       return;
     }
     if (dice.oneIn(12)) {
-      claims.claim(client, () -> rest(client));
+      claims.claim(client, () -> rest(client, 0));
       return;
     }
     boolean isOneOff = dice.oneIn(12);
+    long calledAt = world.now();
     AcquireCall call =
         new AcquireCall(world, client, isOneOff ? Wanted.plain(world.oneOffName()) : wanted())
             .waiting(waitTime())
@@ -58,7 +59,8 @@ final class Workload {
                 dice.oneIn(longHoldOdds)
                     ? dice.between(0, 5 * scenario.lease() / 2)
                     : dice.anyScale(scenario.pace()))
-            .then(() -> rest(client));
+            // A call that is refused at once tests little, and must not swell the counts.
+            .then(() -> rest(client, world.now() == calledAt ? scenario.lease() / 2 : 0));
     if (isOneOff && scenario.isCalm()) {
       call.mustSucceed();
     }
