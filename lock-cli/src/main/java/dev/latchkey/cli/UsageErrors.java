@@ -1,5 +1,7 @@
 package dev.latchkey.cli;
 
+import dev.latchkey.cli.internal.common.CommandFailure;
+import dev.latchkey.cli.internal.common.ExitCode;
 import java.net.URL;
 import java.util.Comparator;
 import java.util.Optional;

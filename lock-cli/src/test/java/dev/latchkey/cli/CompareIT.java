@@ -3,6 +3,7 @@ package dev.latchkey.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.cli.internal.common.ExitCode;
 import dev.latchkey.servers.RedisServer;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -3,6 +3,7 @@ package dev.latchkey.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.latchkey.cli.internal.common.ExitCode;
 import dev.latchkey.servers.EtcdServer;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;

@@ -3,6 +3,7 @@ package dev.latchkey.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.LockHandle;
+import dev.latchkey.cli.internal.common.Signal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.latchkey.spring;
 
 import dev.latchkey.LockHandle;
+import dev.latchkey.spring.internal.advice.MethodHold;
 import java.util.List;
 
 /**
@@ -18,7 +19,7 @@ public final class CurrentLock {
    * @throws IllegalStateException outside a {@link Locked} method
    */
   public static LockHandle handle() {
-    List<Hold> holds = Hold.onThisThread();
+    List<MethodHold> holds = MethodHold.onThisThread();
     if (holds.isEmpty()) {
       throw new IllegalStateException(
           "No @Locked method is running on this thread. A call on 'this' bypasses Spring's proxy"

@@ -2,6 +2,7 @@ package dev.latchkey.spring;
 
 import dev.latchkey.DistributedLock;
 import dev.latchkey.LockClient;
+import dev.latchkey.spring.internal.advice.LockNames;
 import org.springframework.integration.support.locks.LockRegistry;
 
 /** Spring Integration's registry over a client. The lock of a key is that of its text. */

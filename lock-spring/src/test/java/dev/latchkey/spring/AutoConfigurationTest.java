@@ -10,6 +10,7 @@ import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
 import dev.latchkey.Participant;
 import dev.latchkey.spi.StoreSettings;
+import dev.latchkey.spring.internal.config.LatchkeyProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;

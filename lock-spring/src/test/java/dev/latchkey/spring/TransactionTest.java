@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockLostException;
+import dev.latchkey.spring.internal.advice.LockedAdvisor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,5 +1,6 @@
 package dev.latchkey.tck;
 
+import dev.latchkey.tck.internal.run.Check;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class CheckResult {
 
   /** Returns the rule's number and a letter, such as {@code 4.2b}. */
   public String id() {
-    return Checks.idOf(check);
+    return check.id();
   }
 
   /** Returns what the check shows when it passes. */

@@ -17,15 +17,18 @@ public final class Partition {
     return new Partition(nodeUrl, majorityUrl, disruption);
   }
 
-  String nodeUrl() {
+  /** Returns the URL of the node that is struck. */
+  public String nodeUrl() {
     return nodeUrl;
   }
 
-  String majorityUrl() {
+  /** Returns the URL of the other nodes. */
+  public String majorityUrl() {
     return majorityUrl;
   }
 
-  Disruption disruption() {
+  /** Returns the fault itself. */
+  public Disruption disruption() {
     return disruption;
   }
 }

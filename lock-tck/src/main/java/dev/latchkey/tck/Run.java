@@ -8,6 +8,15 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.tck.fault.FaultProxy;
+import dev.latchkey.tck.internal.run.Check;
+import dev.latchkey.tck.internal.run.Inconclusive;
+import dev.latchkey.tck.internal.run.Phase;
+import dev.latchkey.tck.internal.run.PhaseState;
+import dev.latchkey.tck.internal.run.RemoteClient;
+import dev.latchkey.tck.internal.run.RunSettings;
+import dev.latchkey.tck.internal.run.StallMeter;
+import dev.latchkey.tck.internal.run.Threads;
+import dev.latchkey.tck.internal.run.Trial;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -27,7 +36,7 @@ final class Run {
   /** A check that takes this many times the patience is stuck in a call that should be bounded. */
   private static final int PATIENCES_PER_CHECK = 10;
 
-  private final Setup setup;
+  private final RunSettings setup;
   private final Consumer<CheckResult> progress;
   private final StallMeter stalls = new StallMeter();
   private final Semaphore slots;
@@ -35,7 +44,7 @@ final class Run {
   private final Thread caller = Thread.currentThread();
   private @Nullable RemoteClient child;
 
-  Run(Setup setup, Consumer<CheckResult> progress) {
+  Run(RunSettings setup, Consumer<CheckResult> progress) {
     this.setup = setup;
     this.progress = progress;
     slots = new Semaphore(setup.fixture().parallelism());
@@ -129,7 +138,7 @@ final class Run {
     if (checks.isEmpty() || caller.isInterrupted()) {
       return;
     }
-    try (var stage = new Stage(setup, stalls, () -> requireNonNull(child))) {
+    try (var stage = new PhaseState(setup, stalls, () -> requireNonNull(child))) {
       stage.plan(phase, checks.size());
       List<CompletableFuture<?>> running = new ArrayList<>();
       checks.stream()
@@ -156,9 +165,9 @@ final class Run {
         || (check.phase() == Phase.TIMED && check.needs().contains(Capability.PROXY));
   }
 
-  private CompletableFuture<?> start(Check check, Stage stage) {
+  private CompletableFuture<?> start(Check check, PhaseState stage) {
     long started = System.nanoTime();
-    String id = Checks.idOf(check);
+    String id = check.id();
     return Threads.run(id, () -> Trial.perform(check, stage))
         .orTimeout(setup.patience().toMillis() * PATIENCES_PER_CHECK, MILLISECONDS)
         .handle(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.tck.fault.ChildJvm;
 import dev.latchkey.tck.fault.FaultProxy;
+import dev.latchkey.tck.internal.run.WrongClock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -216,16 +217,18 @@ public final class StoreFixture implements AutoCloseable {
     return parallelism;
   }
 
-  void delete(String namespace, String name) {
+  /** Deletes a name, as {@link #withDeletion} says. Needs {@link Capability#DELETION}. */
+  public void delete(String namespace, String name) {
     requireNonNull(deletion).accept(namespace, name);
   }
 
-  long countEntries(String namespace) {
+  /** Counts as {@link #withEntryCount} says. Needs {@link Capability#ENTRY_COUNT}. */
+  public long countEntries(String namespace) {
     return requireNonNull(entryCount).applyAsLong(namespace);
   }
 
-  /** Picks the node for a fault that strikes one. */
-  Partition plan(Capability fault) {
+  /** Picks the node for a {@link Capability#PARTITION} or {@link Capability#LEADER_STALL}. */
+  public Partition plan(Capability fault) {
     return requireNonNull(plans.get(fault)).get();
   }
 

@@ -2,6 +2,9 @@ package dev.latchkey.tck;
 
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.spi.Printable;
+import dev.latchkey.tck.internal.checks.Checks;
+import dev.latchkey.tck.internal.run.Check;
+import dev.latchkey.tck.internal.run.RunSettings;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
@@ -93,12 +96,13 @@ public final class TckRunner {
    *     the flag stays set.
    */
   public List<CheckResult> run(Consumer<CheckResult> progress) {
-    return new Run(new Setup(fixture, namespaces(), seed, patience), progress).perform(checks);
+    return new Run(new RunSettings(fixture, namespaces(), seed, patience), progress)
+        .perform(checks);
   }
 
   private static boolean matches(Check check, String part) {
     return part.equals(String.valueOf(check.rule().section()))
         || part.equals(check.rule().number())
-        || part.equals(Checks.idOf(check));
+        || part.equals(check.id());
   }
 }

@@ -2,6 +2,7 @@ package dev.latchkey.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.tck.internal.checks.Checks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,0 +1,170 @@
+package dev.latchkey.spring.internal.advice;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.DistributedLock;
+import dev.latchkey.LockBusyException;
+import dev.latchkey.LockClient;
+import dev.latchkey.LockHandle;
+import dev.latchkey.LockInterruptedException;
+import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.Failures;
+import dev.latchkey.spring.Locked;
+import dev.latchkey.spring.internal.config.LatchkeyProperties;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+
+/** What one method's {@link Locked} annotation asks for, parsed and checked once. */
+final class LockedMethod {
+  private static final boolean HAS_TRANSACTIONS =
+      ClassUtils.isPresent(
+          "org.springframework.transaction.TransactionManager", Locked.class.getClassLoader());
+
+  private final Method method;
+  private final Locked locked;
+  private final LockNames names;
+  private final ReturnKind returnKind;
+  private final Duration wait;
+  private final @Nullable Duration maxHold;
+  private final boolean mayJoinTransaction;
+  private final boolean hasOwnThread;
+
+  /** Parses the annotation, or throws {@link IllegalArgumentException} saying what is wrong. */
+  LockedMethod(Method method, Class<?> type, Duration defaultWait, ConfigurableBeanFactory beans) {
+    this.method = method;
+    locked = requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, Locked.class));
+    if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0) {
+      throw new IllegalArgumentException(
+          "a private, static or final method cannot be intercepted, and would run with no lock");
+    }
+    UnaryOperator<String> resolve =
+        text -> requireNonNull(beans.resolveEmbeddedValue(text)).strip();
+    names = new LockNames(resolve.apply(locked.name()), locked.key(), method, beans);
+    if (names.declaresSeveral()) {
+      checkSeveralAllowed();
+    }
+    returnKind = ReturnKind.of(method);
+    Class<?> returned = method.getReturnType();
+    if (locked.skipIfBusy()
+        && returned.isPrimitive()
+        && returned != void.class
+        && returned != boolean.class) {
+      throw new IllegalArgumentException(
+          "skipIfBusy has no " + returned + " to return; return an Optional");
+    }
+    wait =
+        duration("waitFor", resolve.apply(locked.waitFor()))
+            .orElse(locked.skipIfBusy() ? Duration.ZERO : defaultWait);
+    maxHold = duration("maxHold", resolve.apply(locked.maxHold())).orElse(null);
+    if (Duration.ZERO.equals(maxHold)) {
+      throw new IllegalArgumentException("maxHold must be positive");
+    }
+    mayJoinTransaction = HAS_TRANSACTIONS && CallerTransaction.isJoinedBy(method, type);
+    hasOwnThread =
+        AnnotatedElementUtils.hasAnnotation(method, Async.class)
+            || AnnotatedElementUtils.hasAnnotation(type, Async.class);
+  }
+
+  /** Returns the lock for a call with these arguments. */
+  DistributedLock lock(LockClient client, @Nullable Object[] arguments) {
+    try {
+      DistributedLock lock = lock(client, names.evaluate(arguments));
+      return maxHold == null ? lock : lock.withMaxHold(maxHold);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(describe(method) + ": " + e.getMessage(), e);
+    }
+  }
+
+  private DistributedLock lock(LockClient client, List<String> wanted) {
+    if (wanted.size() > 1) {
+      checkSeveralAllowed();
+      return client.allOf(wanted);
+    }
+    String name = wanted.get(0);
+    if (locked.shared()) {
+      return client.readWriteLock(name).readLock();
+    }
+    return locked.fair() ? client.fairLock(name) : client.lock(name);
+  }
+
+  ReturnKind returnKind() {
+    return returnKind;
+  }
+
+  Duration waitFor() {
+    return wait;
+  }
+
+  /** Returns whether this failure to acquire means that the method is skipped. */
+  boolean skips(Throwable failure) {
+    return locked.skipIfBusy() && Failures.unwrap(failure) instanceof LockBusyException;
+  }
+
+  /** Returns what a blocking method gives when it is skipped. */
+  @Nullable Object skippedResult() {
+    Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(method.getReturnType());
+    if (type == Boolean.class) {
+      return false;
+    }
+    return type == Optional.class ? Optional.empty() : null;
+  }
+
+  /** Returns whether a call made now works inside a transaction that is open on this thread. */
+  boolean joinsOpenTransaction() {
+    return mayJoinTransaction && CallerTransaction.isOpen();
+  }
+
+  /**
+   * Asks for the lock of an asynchronous method. If the body belongs on this thread, which has the
+   * caller's transaction or is an executor's, the future is complete: its callbacks then run here.
+   */
+  CompletableFuture<LockHandle> request(DistributedLock lock) {
+    CompletableFuture<LockHandle> request = lock.acquireAsync(wait);
+    if (hasOwnThread || joinsOpenTransaction()) {
+      awaitOutcome(request);
+    }
+    return request;
+  }
+
+  static String describe(Method method) {
+    return "@Locked on " + ClassUtils.getQualifiedMethodName(method);
+  }
+
+  private void checkSeveralAllowed() {
+    if (locked.fair() || locked.shared()) {
+      throw new IllegalArgumentException("a fair or shared lock takes one key, not several");
+    }
+  }
+
+  private static void awaitOutcome(CompletableFuture<LockHandle> request) {
+    try {
+      Blocking.get(request, ChronoUnit.FOREVER.getDuration());
+    } catch (ExecutionException | CancellationException | TimeoutException ignored) {
+      // The request's callback reports it.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      request.completeExceptionally(
+          new LockInterruptedException("Interrupted while waiting for a lock"));
+    }
+  }
+
+  private static Optional<Duration> duration(String attribute, String text) {
+    return text.isEmpty()
+        ? Optional.empty()
+        : Optional.of(LatchkeyProperties.duration(attribute, text));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.latchkey.spring.internal.config;
+
+import dev.latchkey.Guarantee;
+import dev.latchkey.Locks;
+import dev.latchkey.spi.Durations;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The settings under {@code latchkey}. Durations are text, so that they are read as in a store's
+ * URL: Boot would take a bare {@code 30} for milliseconds.
+ *
+ * @param url The lock store, such as redis://localhost:6379, zookeeper://host:2181,
+ *     etcd://host:2379, a JDBC URL or memory:test.
+ * @param bridgeFrom URL of the store being left. Each lock is then held in both stores.
+ * @param namespace Prefix that keeps these locks apart from others in the store. Overrides the URL.
+ * @param lease How long a dead process keeps its locks. Overrides the URL.
+ * @param storeTimeout Longest wait for one answer from the store. Overrides the URL.
+ * @param closeGrace How long shutdown waits for holders to finish. Overrides the URL.
+ * @param maxWaiters How many acquire calls may be under way at once. Overrides the URL.
+ * @param owner Label that operators see on this process's locks. Defaults to
+ *     spring.application.name.
+ * @param username User for the store. Overrides the URL.
+ * @param password Password for the store. Overrides the URL.
+ * @param warnAfter Reports a hold that lasts longer than this, with the stack that took it.
+ * @param require Guarantees without which the application refuses to start.
+ * @param defaultWait How long a Locked method waits, unless its annotation says otherwise.
+ * @param metrics The Micrometer meters.
+ */
+@ConfigurationProperties(prefix = "latchkey", ignoreUnknownFields = false)
+public record LatchkeyProperties(
+    @Nullable String url,
+    @Nullable String bridgeFrom,
+    @Nullable String namespace,
+    @Nullable String lease,
+    @Nullable String storeTimeout,
+    @Nullable String closeGrace,
+    @Nullable Integer maxWaiters,
+    @Nullable String owner,
+    @Nullable String username,
+    @Nullable String password,
+    @Nullable String warnAfter,
+    @DefaultValue Set<Guarantee> require,
+    @DefaultValue(LatchkeyProperties.DEFAULT_WAIT) String defaultWait,
+    @DefaultValue Metrics metrics) {
+  static final String DEFAULT_WAIT = "10s";
+
+  /**
+   * The settings under {@code latchkey.metrics}.
+   *
+   * @param enabled Whether to record meters when lock-micrometer and a MeterRegistry are present.
+   * @param maxGroups How many lock groups get their own meters. Later ones count as "other".
+   */
+  public record Metrics(@DefaultValue("true") boolean enabled, @DefaultValue("50") int maxGroups) {}
+
+  public LatchkeyProperties {
+    defaultWait = given(defaultWait).orElse(DEFAULT_WAIT);
+    duration("latchkey.default-wait", defaultWait);
+  }
+
+  public Duration parsedDefaultWait() {
+    return Durations.parse(defaultWait);
+  }
+
+  /** Sets what was given. A blank value, as from an unset variable, counts as not given. */
+  public void applyTo(Locks.Builder builder) {
+    given(url).ifPresent(builder::url);
+    given(bridgeFrom).ifPresent(builder::bridgeFrom);
+    given(owner).ifPresent(builder::owner);
+    // An empty namespace has a meaning: no prefix.
+    Optional.ofNullable(namespace).map(String::strip).ifPresent(builder::namespace);
+    given(lease).map(text -> duration("latchkey.lease", text)).ifPresent(builder::lease);
+    given(storeTimeout)
+        .map(text -> duration("latchkey.store-timeout", text))
+        .ifPresent(builder::storeTimeout);
+    given(closeGrace)
+        .map(text -> duration("latchkey.close-grace", text))
+        .ifPresent(builder::closeGrace);
+    Optional.ofNullable(maxWaiters).ifPresent(builder::maxWaiters);
+    given(warnAfter)
+        .map(text -> duration("latchkey.warn-after", text))
+        .ifPresent(builder::warnAfter);
+    // Only a password keeps its spaces, which may be part of it.
+    builder.credentials(given(username).orElse(null), given(password).isEmpty() ? null : password);
+    builder.require(require.toArray(Guarantee[]::new));
+  }
+
+  public boolean hasUrl() {
+    return given(url).isPresent();
+  }
+
+  /** Leaves out the values, since URLs carry passwords too. */
+  @Override
+  public String toString() {
+    return "LatchkeyProperties";
+  }
+
+  /** Parses a duration that is not negative, naming the setting if that fails. */
+  public static Duration duration(String setting, String text) {
+    Duration parsed;
+    try {
+      parsed = Durations.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("bad " + setting + ": " + e.getMessage(), e);
+    }
+    if (parsed.isNegative()) {
+      throw new IllegalArgumentException(setting + " must not be negative");
+    }
+    return parsed;
+  }
+
+  private static Optional<String> given(@Nullable String value) {
+    return Optional.ofNullable(value).map(String::strip).filter(text -> !text.isEmpty());
+  }
+}
