@@ -15,9 +15,6 @@ module dev.latchkey {
       dev.latchkey.jdbc,
       dev.latchkey.redis,
       dev.latchkey.zookeeper;
-  exports dev.latchkey.internal.queue to
-      dev.latchkey.etcd,
-      dev.latchkey.zookeeper;
 
   uses dev.latchkey.spi.LockProvider;
 

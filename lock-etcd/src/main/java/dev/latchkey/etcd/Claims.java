@@ -30,14 +30,14 @@ final class Claims {
 
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
 
-  private final Commands commands;
+  private final EtcdCommands commands;
   private final StoreContext context;
   private final Set<Long> timedLeases = ConcurrentHashMap.newKeySet();
 
   /** By request id, the try that has yet to end, or to deal with the lease of its failed put. */
   private final Map<String, CompletableFuture<Void>> unsettled = new ConcurrentHashMap<>();
 
-  Claims(Commands commands, StoreContext context) {
+  Claims(EtcdCommands commands, StoreContext context) {
     this.commands = commands;
     this.context = context;
   }
@@ -103,7 +103,7 @@ final class Claims {
                 .thenAccept(revoked -> {})
                 .exceptionallyCompose(
                     failure ->
-                        Commands.isLeaseGone(failure)
+                        EtcdErrors.isLeaseGone(failure)
                             ? completedFuture(null)
                             : failedFuture(failure)));
   }

@@ -29,6 +29,6 @@ public final class EtcdLockProvider implements LockProvider {
   public LockStore open(StoreUrl url, StoreContext context) {
     Layout layout = new Layout(url.path(), context.namespace());
     OwnClient own = new OwnClient(url, context);
-    return EtcdLockStore.open(url.toString(), own.client(), layout, context, own::close);
+    return EtcdDriver.open(url.toString(), own.client(), layout, context, own::close);
   }
 }

@@ -27,7 +27,6 @@ public final class EtcdSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
-    return EtcdLockStore.open(
-        "etcd", client, new Layout("", context.namespace()), context, () -> {});
+    return EtcdDriver.open("etcd", client, new Layout("", context.namespace()), context, () -> {});
   }
 }

@@ -1,20 +1,16 @@
 package dev.latchkey.etcd;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.internal.support.SingleFlight;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.options.LeaseOption;
 import java.time.Duration;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
  * The lease that a group's keys live on: granted on first use, kept alive, and replaced after each
@@ -53,17 +49,17 @@ final class GroupLease {
     }
   }
 
-  private final Commands commands;
+  private final EtcdCommands commands;
   private final StoreContext context;
   private final LongConsumer afterBeat;
   private final Runnable onEnd;
-  private final AtomicReference<CompletableFuture<Beat>> firstGrant = notStarted();
-  private final AtomicReference<CompletableFuture<Beat>> beating = notStarted();
-  private final AtomicReference<CompletableFuture<Void>> checking = notStarted();
+  private final SingleFlight<Beat> firstGrant = SingleFlight.untilItSucceeds();
+  private final SingleFlight<Beat> beating = new SingleFlight<>();
+  private final SingleFlight<Void> checking = new SingleFlight<>();
   private volatile Beat last = new Beat(0, 0, 0, 0, false);
   private volatile boolean ended;
 
-  GroupLease(Commands commands, StoreContext context, LongConsumer afterBeat, Runnable onEnd) {
+  GroupLease(EtcdCommands commands, StoreContext context, LongConsumer afterBeat, Runnable onEnd) {
     this.commands = commands;
     this.context = context;
     this.afterBeat = afterBeat;
@@ -72,8 +68,7 @@ final class GroupLease {
 
   /** Gives the lease that keys are to be put on. */
   CompletionStage<Long> id() {
-    return shared(firstGrant, CompletableFuture::isCompletedExceptionally, this::start)
-        .thenApply(first -> last.id);
+    return firstGrant.share(this::start).thenApply(first -> last.id);
   }
 
   /** Returns the lease that keys are to be put on, or 0 before the first is granted. */
@@ -89,9 +84,8 @@ final class GroupLease {
   <T> CompletionStage<T> endingIfGone(CompletionStage<T> call) {
     return call.exceptionallyCompose(
         failure ->
-            Commands.isLeaseGone(failure)
-                ? shared(checking, CompletableFuture::isDone, this::endIfGone)
-                    .thenCompose(checked -> failedFuture(failure))
+            EtcdErrors.isLeaseGone(failure)
+                ? checking.share(this::endIfGone).thenCompose(checked -> failedFuture(failure))
                 : failedFuture(failure));
   }
 
@@ -108,34 +102,15 @@ final class GroupLease {
     Beat beat = last;
     return isYoungerThan(beat, 16)
         ? completedFuture(beat)
-        : shared(beating, CompletableFuture::isDone, () -> id().thenCompose(this::keepAlive));
+        : beating.share(() -> id().thenCompose(this::keepAlive));
   }
 
   CompletionStage<Void> revoke() {
     ended = true;
-    return requireNonNull(firstGrant.get())
+    return firstGrant
+        .share(() -> failedFuture(new IllegalStateException("There is no lease yet")))
         .thenCompose(first -> commands.revoke(last.id))
         .thenAccept(revoked -> {});
-  }
-
-  private static <T> AtomicReference<CompletableFuture<T>> notStarted() {
-    return new AtomicReference<>(failedFuture(new IllegalStateException("There is no lease yet")));
-  }
-
-  /** Returns the call in a slot, after starting a new one if that is spent. */
-  private static <T> CompletionStage<T> shared(
-      AtomicReference<CompletableFuture<T>> slot,
-      Predicate<CompletableFuture<T>> isSpent,
-      Supplier<CompletionStage<T>> call) {
-    CompletableFuture<T> present = requireNonNull(slot.get());
-    if (!isSpent.test(present)) {
-      return present;
-    }
-    CompletableFuture<Void> start = new CompletableFuture<>();
-    if (slot.compareAndSet(present, start.thenCompose(now -> call.get()))) {
-      start.complete(null);
-    }
-    return requireNonNull(slot.get());
   }
 
   private boolean isYoungerThan(Beat beat, int partsOfLease) {

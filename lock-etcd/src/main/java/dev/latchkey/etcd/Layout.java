@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.internal.queue.EntryValue;
-import dev.latchkey.internal.queue.QueueEntry;
+import dev.latchkey.internal.session.EntryValue;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.TokenOffset;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.PathNames;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.KeyValue;
+import io.etcd.jetcd.kv.GetResponse;
 import io.etcd.jetcd.op.Cmp;
 import io.etcd.jetcd.op.CmpTarget;
 import io.etcd.jetcd.op.Op;
@@ -162,5 +164,15 @@ final class Layout {
 
   String claim(String name) {
     return claims() + PathNames.encode(name);
+  }
+
+  static TokenOffset offset(GetResponse found) {
+    return found.getKvs().stream()
+        .map(
+            stored ->
+                TokenOffset.parse(
+                    stored.getValue().getBytes(), stored.getModRevision(), stored.getModRevision()))
+        .findAny()
+        .orElse(TokenOffset.ABSENT);
   }
 }

@@ -1,7 +1,7 @@
 package dev.latchkey.etcd;
 
-import dev.latchkey.internal.queue.RollCall;
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.session.BulkRenewal;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.op.Cmp;
 import io.etcd.jetcd.op.Op;
@@ -24,12 +24,12 @@ final class LeaseGroup {
   private static final int MAX_KEYS = 500;
 
   final GroupLease lease;
-  final RollCall rollCall;
+  final BulkRenewal bulkRenewal;
 
   /** A slot never passes to another group, so neither a sweep nor a move meets another's key. */
-  final Slots slots = new Slots();
+  final KeySlots slots = new KeySlots();
 
-  private final Session session;
+  private final EtcdSession session;
 
   /** The requests that have entered, and whose keys are not yet known to be deleted. */
   private final AtomicInteger size = new AtomicInteger();
@@ -40,7 +40,7 @@ final class LeaseGroup {
   /** The lease that the keys are on, or on their way to. */
   private final AtomicLong gatheredOn = new AtomicLong();
 
-  LeaseGroup(Session session) {
+  LeaseGroup(EtcdSession session) {
     StoreContext context = session.context;
     this.session = session;
     this.lease =
@@ -49,7 +49,7 @@ final class LeaseGroup {
             context,
             this::afterBeat,
             () -> context.schedule(Duration.ZERO, () -> session.dropLost(this)));
-    this.rollCall = new RollCall(context, () -> lease.id().thenCompose(this::keysOn));
+    this.bulkRenewal = new BulkRenewal(context, () -> lease.id().thenCompose(this::keysOn));
   }
 
   /** Called under the session's lock, so only {@link #leave} can run meanwhile. */
@@ -78,7 +78,7 @@ final class LeaseGroup {
                 noteFailure(
                     session.transactions.write(
                         key,
-                        new Step(
+                        new TxnStep(
                             List.of(Layout.createdAt(key, 0)),
                             List.of(Layout.put(key, value, id), get),
                             List.of(get)))));

@@ -1,12 +1,12 @@
 package dev.latchkey.etcd;
 
-import dev.latchkey.internal.queue.Announcement;
-import dev.latchkey.internal.queue.WaitingRoom;
+import dev.latchkey.internal.session.SessionWaiters;
+import dev.latchkey.internal.session.WatchEvent;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.Watch;
 import io.etcd.jetcd.options.WatchOption;
-import io.etcd.jetcd.watch.WatchEvent;
+import io.etcd.jetcd.watch.WatchEvent.EventType;
 import io.etcd.jetcd.watch.WatchResponse;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,15 +25,15 @@ final class NamespaceWatch {
 
   private final Watch watches;
   private final Layout layout;
-  private final WaitingRoom room;
+  private final SessionWaiters waiters;
   private final StoreContext context;
   private volatile @Nullable Feed current;
   private boolean closed;
 
-  NamespaceWatch(Watch watches, Layout layout, WaitingRoom room, StoreContext context) {
+  NamespaceWatch(Watch watches, Layout layout, SessionWaiters waiters, StoreContext context) {
     this.watches = watches;
     this.layout = layout;
-    this.room = room;
+    this.waiters = waiters;
     this.context = context;
   }
 
@@ -51,7 +51,7 @@ final class NamespaceWatch {
     closed = true;
     Feed feed = current;
     if (feed != null) {
-      room.stopAnnouncements();
+      waiters.watchStopped();
       drop(feed);
     }
   }
@@ -61,7 +61,7 @@ final class NamespaceWatch {
       return;
     }
     // jetcd can cancel a watch only once the server has named it.
-    if (feed.started && room.stopAnnouncementsIfIdle()) {
+    if (feed.started && waiters.stopWatchIfIdle()) {
       drop(feed);
     } else {
       context.schedule(IDLE_CHECK, () -> closeIfIdle(feed));
@@ -76,7 +76,7 @@ final class NamespaceWatch {
   private synchronized void replace(Feed broken) {
     if (broken.equals(current)) {
       drop(broken);
-      if (!room.stopAnnouncementsIfIdle()) {
+      if (!waiters.stopWatchIfIdle()) {
         ensureOpen();
       }
     }
@@ -87,18 +87,18 @@ final class NamespaceWatch {
     feed.close();
   }
 
-  private Announcement announcement(WatchEvent event) {
+  private WatchEvent translate(io.etcd.jetcd.watch.WatchEvent event) {
     KeyValue stored = event.getKeyValue();
     String key = Layout.keyOf(stored);
-    Announcement.Kind kind;
+    WatchEvent.Kind kind;
     if (key.equals(layout.tokenOffset())) {
-      kind = Announcement.Kind.OFFSET_CHANGED;
-    } else if (event.getEventType() == WatchEvent.EventType.DELETE) {
-      kind = Announcement.Kind.REMOVED;
+      kind = WatchEvent.Kind.OFFSET_CHANGED;
+    } else if (event.getEventType() == EventType.DELETE) {
+      kind = WatchEvent.Kind.REMOVED;
     } else {
-      kind = stored.getVersion() > 1 ? Announcement.Kind.AMENDED : Announcement.Kind.CREATED;
+      kind = stored.getVersion() > 1 ? WatchEvent.Kind.AMENDED : WatchEvent.Kind.CREATED;
     }
-    return new Announcement(kind, key, stored.getModRevision());
+    return new WatchEvent(kind, key, stored.getModRevision());
   }
 
   /** One unbroken run of events. jetcd resumes after a break, but may skip events when it does. */
@@ -129,11 +129,10 @@ final class NamespaceWatch {
         return;
       }
       if (response.isCreatedNotify()) {
-        room.startAnnouncements(response.getHeader().getRevision());
+        waiters.watchStarted(response.getHeader().getRevision());
         started = true;
       } else {
-        room.announce(
-            response.getEvents().stream().map(NamespaceWatch.this::announcement).toList());
+        waiters.report(response.getEvents().stream().map(NamespaceWatch.this::translate).toList());
       }
     }
 
@@ -146,7 +145,7 @@ final class NamespaceWatch {
     @Override
     public void onCompleted() {
       if (over.compareAndSet(false, true)) {
-        room.stopAnnouncements();
+        waiters.watchStopped();
         // Closed before jetcd resumes it, half a second on: a close that races that leaks the
         // watch.
         context.schedule(Duration.ZERO, () -> stop(this));

@@ -3,7 +3,7 @@ package dev.latchkey.etcd;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.MoreExecutors;
-import dev.latchkey.internal.queue.UrlParts;
+import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
@@ -28,7 +28,7 @@ import javax.net.ssl.SSLException;
 final class OwnClient {
   private static final int DEFAULT_PORT = 2379;
 
-  private final Members members;
+  private final ServerRotation members;
   private final Client client;
 
   OwnClient(StoreUrl url, StoreContext context) {
@@ -52,7 +52,7 @@ final class OwnClient {
                 .setUseDaemonThread(true)
                 .setEventLoopPoolSize(1)
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
-    this.members = new Members(addresses, address -> channel(vertx, address, tls), context);
+    this.members = new ServerRotation(addresses, address -> channel(vertx, address, tls), context);
     this.client = builder.vertx(vertx).interceptor(members).build();
   }
 

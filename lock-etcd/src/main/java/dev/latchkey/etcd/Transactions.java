@@ -2,9 +2,9 @@ package dev.latchkey.etcd;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.Reading;
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.QueueRead;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.Batcher.Call;
 import dev.latchkey.spi.Failures;
@@ -39,15 +39,15 @@ final class Transactions {
    */
   record Written(TxnResponse reply, long offset, long revision) {}
 
-  private record Write(String queue, Step step) {}
+  private record Write(String queue, TxnStep step) {}
 
-  private final Commands commands;
+  private final EtcdCommands commands;
   private final Op getOffset;
   private final Batcher<Write, Written> writes;
-  private final Batcher<Step, Boolean> deletions;
-  private final Batcher<List<String>, Reading> reads;
+  private final Batcher<TxnStep, Boolean> deletions;
+  private final Batcher<List<String>, QueueRead> reads;
 
-  Transactions(Commands commands, Layout layout, StoreContext context) {
+  Transactions(EtcdCommands commands, Layout layout, StoreContext context) {
     this.commands = commands;
     this.getOffset = Layout.get(layout.tokenOffset());
     this.writes = Batcher.create(context, MAX_WRITES, WRITE_LANES, this::sendWrites);
@@ -59,23 +59,23 @@ final class Transactions {
    * Runs a step that may make a key, in one transaction with any that wait for other queues. Within
    * a queue, each entry needs a revision of its own, and etcd rejects two puts of one key.
    */
-  CompletionStage<Written> write(String key, Step step) {
+  CompletionStage<Written> write(String key, TxnStep step) {
     return writes.submit(new Write(QueueEntry.parentOf(key), step));
   }
 
   /** Deletes a key if a condition holds, and gives whether it did. */
   CompletionStage<Boolean> delete(String key, Cmp condition) {
-    return deletions.submit(Step.onlyIf(Layout.delete(key), condition));
+    return deletions.submit(TxnStep.onlyIf(Layout.delete(key), condition));
   }
 
   /** Reads a few requests as of one instant. */
-  CompletionStage<Reading> read(List<String> keys) {
+  CompletionStage<QueueRead> read(List<String> keys) {
     return reads.submit(keys);
   }
 
   private static long offsetIn(TxnResponse reply) {
     List<GetResponse> gets = reply.getGetResponses();
-    return EtcdOffset.parse(gets.get(gets.size() - 1)).value();
+    return Layout.offset(gets.get(gets.size() - 1)).value();
   }
 
   private CompletionStage<?> sendWrites(List<Call<Write, Written>> batch) {
@@ -85,13 +85,13 @@ final class Transactions {
   }
 
   private CompletionStage<Void> transact(List<Call<Write, Written>> calls) {
-    Step merged = Step.merge(calls.stream().map(call -> call.input().step).toList());
+    TxnStep merged = TxnStep.merge(calls.stream().map(call -> call.input().step).toList());
     return commands
         .unbounded(merged.endingWith(getOffset))
         .thenAccept(
             reply -> {
               long offset = offsetIn(reply);
-              Iterator<TxnResponse> parts = Step.split(reply, calls.size()).iterator();
+              Iterator<TxnResponse> parts = TxnStep.split(reply, calls.size()).iterator();
               calls.forEach(
                   call ->
                       call.complete(
@@ -99,23 +99,23 @@ final class Transactions {
             });
   }
 
-  private CompletionStage<?> sendDeletions(List<Call<Step, Boolean>> batch) {
+  private CompletionStage<?> sendDeletions(List<Call<TxnStep, Boolean>> batch) {
     return isolating(
         batch,
         calls ->
             commands
-                .unbounded(Step.merge(calls.stream().map(Call::input).toList()))
+                .unbounded(TxnStep.merge(calls.stream().map(Call::input).toList()))
                 .thenAccept(
                     reply -> {
-                      Iterator<TxnResponse> parts = Step.split(reply, calls.size()).iterator();
+                      Iterator<TxnResponse> parts = TxnStep.split(reply, calls.size()).iterator();
                       calls.forEach(call -> call.complete(parts.next().isSucceeded()));
                     }));
   }
 
-  private CompletionStage<?> sendReads(List<Call<List<String>, Reading>> batch) {
-    List<List<Call<List<String>, Reading>>> transactions = new ArrayList<>();
+  private CompletionStage<?> sendReads(List<Call<List<String>, QueueRead>> batch) {
+    List<List<Call<List<String>, QueueRead>>> transactions = new ArrayList<>();
     int room = 0;
-    for (Call<List<String>, Reading> call : batch) {
+    for (Call<List<String>, QueueRead> call : batch) {
       if (call.input().size() > room) {
         transactions.add(new ArrayList<>());
         room = MAX_READS;
@@ -126,15 +126,15 @@ final class Transactions {
     return Stages.all(transactions.stream().map(calls -> isolating(calls, this::readAll)));
   }
 
-  private CompletionStage<Void> readAll(List<Call<List<String>, Reading>> calls) {
+  private CompletionStage<Void> readAll(List<Call<List<String>, QueueRead>> calls) {
     List<Op> gets = calls.stream().flatMap(call -> call.input().stream()).map(Layout::get).toList();
     return commands
-        .hedged(Step.always(gets).endingWith(getOffset))
+        .hedged(TxnStep.always(gets).endingWith(getOffset))
         .thenAccept(
             reply -> {
               long offset = offsetIn(reply);
               Iterator<GetResponse> parts = reply.getGetResponses().iterator();
-              for (Call<List<String>, Reading> call : calls) {
+              for (Call<List<String>, QueueRead> call : calls) {
                 List<QueueEntry> found = new ArrayList<>();
                 call.input()
                     .forEach(
@@ -143,7 +143,7 @@ final class Transactions {
                                 .next()
                                 .getKvs()
                                 .forEach(stored -> found.add(Layout.entry(stored))));
-                call.complete(new Reading(found, offset, reply.getHeader().getRevision()));
+                call.complete(new QueueRead(found, offset, reply.getHeader().getRevision()));
               }
             });
   }

@@ -118,16 +118,22 @@ class SlotTest extends OnOneServer {
     }
   }
 
-  /** The rewrite stands for an amendment that timed out, and reaches etcd after the downgrade. */
+  /** The amendment times out, and reaches etcd after the downgrade. */
   @Test
   void staysSharedWhenAnAmendmentArrivesAfterTheDowngrade() {
     LockClient locks = connect("latchkey");
-    EtcdTicket holder = (EtcdTicket) granted("0123456789abcdef0123-1");
-    join(holder.amend(LockMode.SHARED, ""));
+    try (SteppedStore stepped = new SteppedStore(server.endpoint())) {
+      Ticket holder = stepped.granted("a");
+      HeldCalls.Held put = stepped.calls.nextRequestWith("request_put");
+      var late = holder.amend(LockMode.EXCLUSIVE, "late");
+      put.awaitHeld();
+      join(holder.amend(LockMode.SHARED, ""));
 
-    join(holder.rewrite(LockMode.EXCLUSIVE, "late"));
+      put.deliver();
 
-    assertThat(locks.readWriteLock("a").readLock().tryLock()).isTrue();
+      join(late);
+      assertThat(locks.readWriteLock("a").readLock().tryLock()).isTrue();
+    }
   }
 
   /** The backlog is answered from one list of the lease's keys, which has the new key too. */

@@ -13,66 +13,38 @@ import io.etcd.jetcd.kv.GetResponse;
 import io.etcd.jetcd.kv.TxnResponse;
 import io.etcd.jetcd.op.Cmp;
 import io.etcd.jetcd.op.Op;
-import io.etcd.jetcd.support.Errors;
-import io.grpc.Status;
-import java.security.cert.CertificateException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** jetcd's calls, with their failures told apart. */
-final class Commands {
-  /** What etcd says when trying again cannot help, and what to tell the user. */
-  private static final Map<String, String> REFUSALS =
-      Map.of(
-          "authentication failed", "authentication failed; check the user and password",
-          "user name is empty", "authentication is required; give a user and a password",
-          "authentication is not enabled",
-              "authentication is not enabled; give no user or password",
-          "permission denied",
-              "permission denied; the user needs to read and write the namespace's keys",
-          "database space exceeded",
-              "the database is full; compact it, defragment it and disarm the alarm",
-          "request is too large", "its --max-request-bytes is too small for this request",
-          "too many operations", "its --max-txn-ops is below the default of 128");
-
-  /** The TLS alerts by which a server turns a client away, as OpenSSL and the JDK spell them. */
-  private static final Pattern CERTIFICATE_ALERT =
-      Pattern.compile("bad_certificate|certificate_required|unknown_ca", Pattern.CASE_INSENSITIVE);
-
+final class EtcdCommands {
   private final KV keys;
   private final Lease leases;
   private final StoreContext context;
 
   /** A read that every user of the namespace may make. */
-  private final Step anyRead;
+  private final TxnStep anyRead;
 
   /** Goes through the Raft log, and changes nothing: not even the revision. */
-  private final Step emptyWrite;
+  private final TxnStep emptyWrite;
 
-  Commands(Client client, Layout layout, StoreContext context) {
-    this.anyRead = Step.always(List.of(Layout.get(layout.tokenOffset())));
-    this.emptyWrite = Step.always(List.of(Layout.delete(layout.nothing())));
+  EtcdCommands(Client client, Layout layout, StoreContext context) {
+    this.anyRead = TxnStep.always(List.of(Layout.get(layout.tokenOffset())));
+    this.emptyWrite = TxnStep.always(List.of(Layout.delete(layout.nothing())));
     this.keys = client.getKVClient();
     this.leases = client.getLeaseClient();
     this.context = context;
   }
 
-  static boolean isLeaseGone(Throwable failure) {
-    return Failures.describe(failure).contains("requested lease not found");
-  }
-
   /** Runs a transaction, with no limit of time but the client's. */
-  CompletionStage<TxnResponse> unbounded(Step step) {
+  CompletionStage<TxnResponse> unbounded(TxnStep step) {
     return call(() -> commit(step));
   }
 
   /** Runs a transaction that is safe to repeat, and that a hold depends on. */
-  CompletionStage<TxnResponse> hedged(Step step) {
+  CompletionStage<TxnResponse> hedged(TxnStep step) {
     return Hedging.call(context, () -> unbounded(step));
   }
 
@@ -98,7 +70,7 @@ final class Commands {
 
   /** Reads as of one instant, which a majority confirms to be the present. */
   CompletionStage<TxnResponse> readAll(List<Op> gets) {
-    return context.bounded(unbounded(Step.always(gets)));
+    return context.bounded(unbounded(TxnStep.always(gets)));
   }
 
   CompletionStage<GetResponse> read(Op get) {
@@ -108,7 +80,7 @@ final class Commands {
   /** Runs an operation if all conditions hold, and gives whether they did. */
   CompletionStage<Boolean> onlyIf(Op op, Cmp... conditions) {
     return context
-        .bounded(unbounded(Step.onlyIf(op, conditions)))
+        .bounded(unbounded(TxnStep.onlyIf(op, conditions)))
         .thenApply(TxnResponse::isSucceeded);
   }
 
@@ -126,7 +98,7 @@ final class Commands {
     return call(() -> leases.revoke(lease));
   }
 
-  private CompletionStage<TxnResponse> commit(Step step) {
+  private CompletionStage<TxnResponse> commit(TxnStep step) {
     return keys.txn()
         .If(step.conditions().toArray(Cmp[]::new))
         .Then(step.then().toArray(Op[]::new))
@@ -143,35 +115,10 @@ final class Commands {
         .thenCompose(Supplier::get)
         .exceptionallyCompose(
             failure ->
-                isLoginStale(failure)
+                EtcdErrors.isLoginStale(failure)
                     ? commit(anyRead).handle((read, refused) -> command).thenCompose(Supplier::get)
                     : failedFuture(failure))
-        .exceptionallyCompose(failure -> failedFuture(asRefusal(failure).orElse(failure)));
-  }
-
-  private static boolean isLoginStale(Throwable failure) {
-    return Errors.isAlwaysSafeToRetry(Status.fromThrowable(failure));
-  }
-
-  private static Optional<Throwable> asRefusal(Throwable failure) {
-    String text = Failures.describe(failure);
-    if (Failures.find(failure, CertificateException.class).isPresent()) {
-      return Optional.of(
-          new StoreRefusedException(
-              "etcd's certificate is not trusted; check tlsCa and the host name", failure));
-    }
-    if (CERTIFICATE_ALERT.matcher(text).find()) {
-      return Optional.of(
-          new StoreRefusedException(
-              "etcd demands a client certificate that it trusts; check tlsCert and tlsKey",
-              failure));
-    }
-    return REFUSALS.entrySet().stream()
-        .filter(
-            refusal ->
-                text.contains("etcdserver: " + refusal.getKey())
-                    || text.contains("mvcc: " + refusal.getKey()))
-        .findAny()
-        .map(refusal -> new StoreRefusedException("etcd refused: " + refusal.getValue(), failure));
+        .exceptionallyCompose(
+            failure -> failedFuture(EtcdErrors.asRefusal(failure).orElse(failure)));
   }
 }

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.QueueTicket;
-import dev.latchkey.internal.queue.Reading;
-import dev.latchkey.internal.queue.TokenOffset;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.QueueRead;
+import dev.latchkey.internal.session.RequestDriver;
 import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.Request;
 import io.etcd.jetcd.ByteSequence;
@@ -22,8 +21,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request as a key on its group's lease, placed in its queue by its create revision. */
-final class EtcdTicket extends QueueTicket {
-  private final Session session;
+final class EtcdRequest implements RequestDriver {
+  private final Request request;
+  private final String queue;
+  private final EtcdSession session;
   private final AtomicBoolean abandoned = new AtomicBoolean();
   private final AtomicBoolean removed = new AtomicBoolean();
 
@@ -40,27 +41,26 @@ final class EtcdTicket extends QueueTicket {
   /** The lease that the key was last seen on. It only ever moves to a later one. */
   private volatile long leaseId;
 
-  EtcdTicket(Request request, Session session) {
-    super(request, session.room, session.layout.queue(request.name()));
+  EtcdRequest(Request request, EtcdSession session) {
+    this.request = request;
+    this.queue = session.layout.queue(request.name());
     this.session = session;
   }
 
   @Override
-  protected String segment() {
-    if (key.isEmpty()) {
-      group = session.enterGroup();
-      key = group().slots.reserve(queue(), request().id());
-    }
-    return QueueEntry.lastSegmentOf(key);
+  public String reserveKey() {
+    group = session.enterGroup();
+    key = group().slots.reserve(queue, request.id());
+    return key;
   }
 
   @Override
-  protected CompletionStage<Arrival> join(boolean list) {
+  public CompletionStage<JoinResult> join(boolean list) {
     boolean isFirst = !sent;
     sent = true;
-    byte[] value = Layout.value(request().id(), request().mode(), request().description());
+    byte[] value = Layout.value(request.id(), request.mode(), request.description());
     return group()
-        .add(key, value, list ? Layout.getQueue(queue()) : Layout.get(key))
+        .add(key, value, list ? Layout.getQueue(queue) : Layout.get(key))
         .thenApply(
             written -> {
               GetResponse found = written.reply().getGetResponses().get(0);
@@ -69,39 +69,37 @@ final class EtcdTicket extends QueueTicket {
                       .filter(each -> Layout.keyOf(each).equals(key))
                       .findAny()
                       .orElseThrow();
-              QueueEntry own = new QueueEntry(key, stored.getCreateRevision(), request().mode());
+              QueueEntry own = new QueueEntry(key, stored.getCreateRevision(), request.mode());
               if (!Arrays.equals(stored.getValue().getBytes(), value)) {
                 // An earlier request's key is back, as after a restore.
-                return Arrival.keyTakenBy(own);
+                return JoinResult.keyTakenBy(own);
               }
               createdAt = isFirst ? own.position() : 0;
               leaseId = stored.getLease();
-              return new Arrival(
+              return new JoinResult(
                   own,
                   own.position(),
-                  list ? reading(found, written.offset(), written.revision()) : null);
+                  list ? queueRead(found, written.offset(), written.revision()) : null);
             })
         .thenCompose(this::moveIfLeftBehind);
   }
 
   @Override
-  protected CompletionStage<Reading> list() {
+  public CompletionStage<QueueRead> readQueue() {
     return session
         .commands
-        .readAll(List.of(Layout.getQueue(queue()), Layout.get(session.layout.tokenOffset())))
+        .readAll(List.of(Layout.getQueue(queue), Layout.get(session.layout.tokenOffset())))
         .thenApply(
             reply -> {
               List<GetResponse> gets = reply.getGetResponses();
-              return reading(
-                  gets.get(0),
-                  EtcdOffset.parse(gets.get(1)).value(),
-                  reply.getHeader().getRevision());
+              return queueRead(
+                  gets.get(0), Layout.offset(gets.get(1)).value(), reply.getHeader().getRevision());
             });
   }
 
   @Override
-  protected CompletionStage<Reading> probe(List<QueueEntry> ahead) {
-    if (request().mayQueue() && !ahead.isEmpty()) {
+  public CompletionStage<QueueRead> probe(QueueEntry own, List<QueueEntry> ahead) {
+    if (request.mayQueue() && !ahead.isEmpty()) {
       session.watch.ensureOpen();
     }
     return session.transactions.read(
@@ -109,38 +107,41 @@ final class EtcdTicket extends QueueTicket {
   }
 
   @Override
-  protected boolean hasSessionEnded() {
+  public boolean hasSessionEnded() {
     return group != null && group().lease.hasEnded();
   }
 
   @Override
-  protected OptionalLong recentValidity() {
+  public OptionalLong recentValidity() {
     return group().lease.recentValidity(leaseId);
   }
 
   @Override
-  protected CompletionStage<Renewal> confirm() {
+  public CompletionStage<Renewal> confirm(QueueEntry own) {
     return group()
         .lease
         .extend()
         .thenCompose(
             beat ->
-                isStillThereOn(beat.id())
+                isStillThereOn(own, beat.id())
                     .thenApply(
                         found ->
                             found ? Renewal.validUntil(beat.validUntilNanos()) : Renewal.gone()));
   }
 
-  /** A roll call sees no revisions, so it could not tell a key that was made anew. */
+  /**
+   * A put times out, its repeat makes the key, an operator deletes that, and the first put arrives
+   * and makes it anew. A bulk renewal sees only keys, so it would take the new one for the hold.
+   */
   @Override
-  protected CompletionStage<Renewal> confirmWithOthers() {
-    return createdAt == 0 ? confirm() : group().rollCall.renew(key, this::confirm);
+  public CompletionStage<Renewal> confirmWithOthers(QueueEntry own) {
+    return createdAt == 0 ? confirm(own) : group().bulkRenewal.renew(key, () -> confirm(own));
   }
 
   @Override
-  protected CompletionStage<?> rewrite(LockMode mode, String description) {
-    long position = own().position();
-    ByteSequence value = ByteSequence.from(Layout.value(request().id(), mode, description));
+  public CompletionStage<?> rewrite(QueueEntry own, LockMode mode, String description) {
+    long position = own.position();
+    ByteSequence value = ByteSequence.from(Layout.value(request.id(), mode, description));
     return session.rewrites.replace(
         key,
         group().lease,
@@ -155,7 +156,7 @@ final class EtcdTicket extends QueueTicket {
   }
 
   @Override
-  protected CompletionStage<Boolean> remove() {
+  public CompletionStage<Boolean> remove() {
     if (key.isEmpty()) {
       return completedFuture(false);
     }
@@ -179,30 +180,25 @@ final class EtcdTicket extends QueueTicket {
             });
   }
 
-  @Override
-  protected TokenOffset tokenOffset() {
-    return session.tokenOffset;
-  }
-
   private LeaseGroup group() {
     return requireNonNull(group);
   }
 
   /** The put chose its lease, the group moved its keys to the next, and then the put arrived. */
-  private CompletionStage<Arrival> moveIfLeftBehind(Arrival arrival) {
-    return arrival.isKeyTaken() || group().lease.present() == leaseId
-        ? completedFuture(arrival)
-        : move().thenApply(moved -> arrival);
+  private CompletionStage<JoinResult> moveIfLeftBehind(JoinResult joined) {
+    return joined.isKeyTaken() || group().lease.present() == leaseId
+        ? completedFuture(joined)
+        : move().thenApply(moved -> joined);
   }
 
   /** Gives whether the key exists, after bringing it to this lease or a later one. */
-  private CompletionStage<Boolean> isStillThereOn(long lease) {
+  private CompletionStage<Boolean> isStillThereOn(QueueEntry own, long lease) {
     return leaseId == lease
-        ? session.transactions.read(List.of(key)).thenApply(found -> found.find(own()).isPresent())
-        : move().thenApply(moved -> moved.createdAt() == own().position());
+        ? session.transactions.read(List.of(key)).thenApply(found -> found.find(own).isPresent())
+        : move().thenApply(moved -> moved.createdAt() == own.position());
   }
 
-  private CompletionStage<Rewrites.Result> move() {
+  private CompletionStage<KeyRewriter.Result> move() {
     return session
         .rewrites
         .move(key, group().lease)
@@ -213,8 +209,8 @@ final class EtcdTicket extends QueueTicket {
             });
   }
 
-  private Reading reading(GetResponse found, long offset, long revision) {
-    return new Reading(
-        Layout.inQueue(queue(), found.getKvs()).map(Layout::entry).toList(), offset, revision);
+  private QueueRead queueRead(GetResponse found, long offset, long revision) {
+    return new QueueRead(
+        Layout.inQueue(queue, found.getKvs()).map(Layout::entry).toList(), offset, revision);
   }
 }

@@ -2,7 +2,7 @@ package dev.latchkey.etcd;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.latchkey.internal.queue.Stages;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.Batcher.Call;
 import dev.latchkey.spi.StoreContext;
@@ -23,7 +23,7 @@ import java.util.function.Function;
  * the key move to a new lease, and the amendment then arrive and put it back on the old one, which
  * nobody keeps alive. A late move could likewise undo a downgrade.
  */
-final class Rewrites {
+final class KeyRewriter {
   private static final int LANES = 2;
 
   /** What became of a key. Both numbers are 0 if it does not exist. */
@@ -36,12 +36,12 @@ final class Rewrites {
 
   private record Change(String key, GroupLease lease, Function<KeyValue, ByteSequence> value) {}
 
-  private record Put(Call<Change, Result> call, Step step, Result ifDone) {}
+  private record Put(Call<Change, Result> call, TxnStep step, Result ifDone) {}
 
-  private final Commands commands;
+  private final EtcdCommands commands;
   private final Batcher<Change, Result> changes;
 
-  Rewrites(Commands commands, StoreContext context) {
+  KeyRewriter(EtcdCommands commands, StoreContext context) {
     this.commands = commands;
     this.changes = Batcher.create(context, Transactions.MAX_WRITES, LANES, this::send);
   }
@@ -70,7 +70,7 @@ final class Rewrites {
   /** The lease is chosen after the read, so it is never older than one that a key was found on. */
   private CompletionStage<Void> readThenPut(List<Call<Change, Result>> calls) {
     return commands
-        .hedged(Step.always(calls.stream().map(call -> Layout.get(call.input().key)).toList()))
+        .hedged(TxnStep.always(calls.stream().map(call -> Layout.get(call.input().key)).toList()))
         .thenCompose(read -> put(plan(calls, read.getGetResponses())));
   }
 
@@ -91,8 +91,8 @@ final class Rewrites {
         call.complete(result);
       } else {
         String key = call.input().key;
-        Step step =
-            Step.onlyIf(
+        TxnStep step =
+            TxnStep.onlyIf(
                 Layout.put(key, value.getBytes(), leaseId),
                 Layout.modifiedAt(key, stored.getModRevision()));
         puts.add(new Put(call, step, result));
@@ -106,10 +106,10 @@ final class Rewrites {
       return completedFuture(null);
     }
     return commands
-        .hedged(Step.merge(puts.stream().map(Put::step).toList()))
+        .hedged(TxnStep.merge(puts.stream().map(Put::step).toList()))
         .thenAccept(
             reply -> {
-              List<TxnResponse> parts = Step.split(reply, puts.size());
+              List<TxnResponse> parts = TxnStep.split(reply, puts.size());
               for (int i = 0; i < puts.size(); i++) {
                 Put put = puts.get(i);
                 put.call.complete(parts.get(i).isSucceeded() ? put.ifDone : OVERTAKEN);

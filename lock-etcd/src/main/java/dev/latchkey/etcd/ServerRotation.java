@@ -29,7 +29,7 @@ import java.util.function.Function;
  * <p>jetcd's own channel goes round robin, so a member that is cut off from its peers would go on
  * failing a share of the calls. It would also wait up to two minutes to reconnect after an outage.
  */
-final class Members implements ClientInterceptor {
+final class ServerRotation implements ClientInterceptor {
   /** Has a member with no leader refuse at once, where it would otherwise wait for one. */
   private static final Metadata.Key<String> HAS_LEADER =
       Metadata.Key.of("hasleader", Metadata.ASCII_STRING_MARSHALLER);
@@ -74,7 +74,8 @@ final class Members implements ClientInterceptor {
   private int index;
   private boolean closed;
 
-  Members(List<String> addresses, Function<String, ManagedChannel> connect, StoreContext context) {
+  ServerRotation(
+      List<String> addresses, Function<String, ManagedChannel> connect, StoreContext context) {
     this.addresses = addresses;
     this.connect = connect;
     this.context = context;

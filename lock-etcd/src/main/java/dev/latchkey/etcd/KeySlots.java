@@ -2,7 +2,7 @@ package dev.latchkey.etcd;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.latchkey.internal.queue.QueueEntry;
+import dev.latchkey.internal.session.QueueEntry;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
@@ -14,7 +14,7 @@ import java.util.concurrent.LinkedBlockingDeque;
  * over every key that the queue has ever had, so a key's last segment, its slot, is used again.
  * Thread-safe.
  */
-final class Slots {
+final class KeySlots {
   private static final int MAX_SPARE = 256;
 
   private final Set<String> wanted = ConcurrentHashMap.newKeySet();

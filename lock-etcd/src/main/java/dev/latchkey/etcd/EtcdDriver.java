@@ -3,16 +3,19 @@ package dev.latchkey.etcd;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.latchkey.internal.queue.QueueEntry;
-import dev.latchkey.internal.queue.QueueStore;
-import dev.latchkey.internal.queue.Stages;
-import dev.latchkey.internal.queue.TokenOffset;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.RequestDriver;
+import dev.latchkey.internal.session.SessionDriver;
+import dev.latchkey.internal.session.SessionLockStore;
+import dev.latchkey.internal.session.SessionWaiters;
+import dev.latchkey.internal.session.TokenOffset;
+import dev.latchkey.internal.support.Stages;
+import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
-import dev.latchkey.spi.Ticket;
 import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.op.Op;
@@ -24,34 +27,44 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** Locks on etcd. */
-final class EtcdLockStore extends QueueStore {
+/** The session kit's commands on etcd. */
+final class EtcdDriver implements SessionDriver {
+  private static final long NO_LEASE = 0;
+
   private final Layout layout;
   private final StoreContext context;
-  private final Runnable closeClient;
-  private final Commands commands;
+  private final EtcdCommands commands;
   private final Claims claims;
-  private final Session session;
+  private final EtcdSession session;
 
-  private EtcdLockStore(Client client, Layout layout, StoreContext context, Runnable closeClient) {
+  private EtcdDriver(Client client, Layout layout, StoreContext context) {
     this.layout = layout;
     this.context = context;
-    this.closeClient = closeClient;
-    this.session = new Session(client, layout, context);
+    this.session = new EtcdSession(client, layout, context);
     this.commands = session.commands;
     this.claims = new Claims(commands, context);
   }
 
   static LockStore open(
       String where, Client client, Layout layout, StoreContext context, Runnable closeClient) {
-    EtcdLockStore store = new EtcdLockStore(client, layout, context, closeClient);
-    store.connect(where, context, store.session::start);
-    return store;
+    EtcdDriver driver = new EtcdDriver(client, layout, context);
+    Runnable close =
+        () -> {
+          StoreLifecycle.awaitBriefly(driver.session.close(), context);
+          closeClient.run();
+        };
+    StoreLifecycle.connect(where, context, driver.session::start, close);
+    return new SessionLockStore(() -> driver, close);
   }
 
   @Override
-  public Ticket ticket(Request request) {
-    return new EtcdTicket(request, session);
+  public SessionWaiters waiters() {
+    return session.waiters;
+  }
+
+  @Override
+  public RequestDriver request(Request request) {
+    return new EtcdRequest(request, session);
   }
 
   @Override
@@ -101,40 +114,49 @@ final class EtcdLockStore extends QueueStore {
   }
 
   @Override
-  public void close() {
-    awaitBriefly(session.close(), context);
-    closeClient.run();
-  }
-
-  @Override
-  protected CompletionStage<Front> front(String name, int waiters) {
+  public CompletionStage<QueueHead> readHead(String name, int waiters) {
     String queue = layout.queue(name);
     return commands
         .read(Layout.getQueue(queue))
         .thenApply(
             found -> {
-              List<Seat> seats =
+              List<StoredEntry> entries =
                   Layout.inQueue(queue, found.getKvs())
-                      .map(EtcdLockStore::seat)
-                      .sorted(Comparator.comparingLong(Seat::createdAt))
+                      .map(EtcdDriver::inFull)
+                      .sorted(Comparator.comparingLong(StoredEntry::createdAt))
                       .toList();
-              return new Front(seats, seats.size());
+              return new QueueHead(entries, entries.size());
             });
   }
 
   @Override
-  protected CompletionStage<Boolean> evict(Seat seat) {
+  public CompletionStage<Boolean> evict(StoredEntry entry) {
     return commands.onlyIf(
-        Layout.delete(seat.key()), Layout.createdAt(seat.key(), seat.createdAt()));
+        Layout.delete(entry.key()), Layout.createdAt(entry.key(), entry.createdAt()));
   }
 
   @Override
-  protected TokenOffset tokenOffset() {
-    return session.tokenOffset;
+  public CompletionStage<Long> revision() {
+    return commands
+        .readAll(List.of(Layout.get(layout.tokenOffset())))
+        .thenApply(found -> found.getHeader().getRevision());
   }
 
-  private static Seat seat(KeyValue stored) {
-    return new Seat(Layout.keyOf(stored), stored.getCreateRevision(), Layout.occupant(stored));
+  @Override
+  public CompletionStage<TokenOffset> readOffset() {
+    return commands.read(Layout.get(layout.tokenOffset())).thenApply(Layout::offset);
+  }
+
+  @Override
+  public CompletionStage<Boolean> replaceOffset(TokenOffset expected, byte[] value) {
+    String key = layout.tokenOffset();
+    return commands.onlyIf(
+        Layout.put(key, value, NO_LEASE), Layout.modifiedAt(key, expected.version()));
+  }
+
+  private static StoredEntry inFull(KeyValue stored) {
+    return new StoredEntry(
+        Layout.keyOf(stored), stored.getCreateRevision(), Layout.occupant(stored));
   }
 
   /** Skips the rest of a queue, whose keys end before the character after the slash. */

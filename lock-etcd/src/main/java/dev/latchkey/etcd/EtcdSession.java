@@ -3,9 +3,8 @@ package dev.latchkey.etcd;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.latchkey.internal.queue.Stages;
-import dev.latchkey.internal.queue.TokenOffset;
-import dev.latchkey.internal.queue.WaitingRoom;
+import dev.latchkey.internal.session.SessionWaiters;
+import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.Client;
 import java.util.ArrayList;
@@ -16,28 +15,26 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /** What all of a client's requests share, and the groups that they are spread over. */
-final class Session {
+final class EtcdSession {
   final Layout layout;
   final StoreContext context;
-  final Commands commands;
-  final WaitingRoom room = new WaitingRoom();
+  final EtcdCommands commands;
+  final SessionWaiters waiters = new SessionWaiters();
   final Transactions transactions;
-  final Rewrites rewrites;
-  final TokenOffset tokenOffset;
+  final KeyRewriter rewrites;
   final NamespaceWatch watch;
 
   private final List<LeaseGroup> groups = new ArrayList<>();
   private final AtomicReference<CompletionStage<Void>> lastMove =
       new AtomicReference<>(completedFuture(null));
 
-  Session(Client client, Layout layout, StoreContext context) {
+  EtcdSession(Client client, Layout layout, StoreContext context) {
     this.layout = layout;
     this.context = context;
-    this.commands = new Commands(client, layout, context);
+    this.commands = new EtcdCommands(client, layout, context);
     this.transactions = new Transactions(commands, layout, context);
-    this.rewrites = new Rewrites(commands, context);
-    this.tokenOffset = new EtcdOffset(commands, layout);
-    this.watch = new NamespaceWatch(client.getWatchClient(), layout, room, context);
+    this.rewrites = new KeyRewriter(commands, context);
+    this.watch = new NamespaceWatch(client.getWatchClient(), layout, waiters, context);
   }
 
   /** Takes the first lease, so that the first request need not. */
@@ -68,7 +65,7 @@ final class Session {
     synchronized (this) {
       groups.remove(group);
     }
-    room.sessionEnded();
+    waiters.sessionEnded();
   }
 
   /** Moves one group's keys at a time, so that no renewal waits behind all the client's keys. */

@@ -7,18 +7,18 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A transaction that can be sent by itself, or nested in another. */
-record Step(List<Cmp> conditions, List<Op> then, List<Op> otherwise) {
-  static Step always(List<Op> ops) {
-    return new Step(List.of(), ops, List.of());
+record TxnStep(List<Cmp> conditions, List<Op> then, List<Op> otherwise) {
+  static TxnStep always(List<Op> ops) {
+    return new TxnStep(List.of(), ops, List.of());
   }
 
-  static Step onlyIf(Op op, Cmp... conditions) {
-    return new Step(List.of(conditions), List.of(op), List.of());
+  static TxnStep onlyIf(Op op, Cmp... conditions) {
+    return new TxnStep(List.of(conditions), List.of(op), List.of());
   }
 
   /** Merges steps. A lone one is not nested, which would cost the server more. */
-  static Step merge(List<Step> steps) {
-    return steps.size() == 1 ? steps.get(0) : always(steps.stream().map(Step::nested).toList());
+  static TxnStep merge(List<TxnStep> steps) {
+    return steps.size() == 1 ? steps.get(0) : always(steps.stream().map(TxnStep::nested).toList());
   }
 
   /** Splits the reply to merged steps into the reply to each. */
@@ -27,8 +27,8 @@ record Step(List<Cmp> conditions, List<Op> then, List<Op> otherwise) {
   }
 
   /** Returns a copy that ends with one more operation, whichever way it goes. */
-  Step endingWith(Op last) {
-    return new Step(conditions, append(then, last), append(otherwise, last));
+  TxnStep endingWith(Op last) {
+    return new TxnStep(conditions, append(then, last), append(otherwise, last));
   }
 
   private static List<Op> append(List<Op> ops, Op last) {
