@@ -3,7 +3,6 @@ package dev.latchkey.internal.time;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.latchkey.spi.StoreContext.Scheduled;
-import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Queue;
 import java.util.TreeSet;
@@ -19,7 +18,8 @@ final class Timers {
 
   private final ReentrantLock mutex = new ReentrantLock();
   private final NavigableSet<Timer> pending =
-      new TreeSet<>(Comparator.<Timer>comparingLong(t -> t.due).thenComparingLong(t -> t.order));
+      new TreeSet<>(
+          (a, b) -> a.due != b.due ? Long.compare(a.due, b.due) : Long.compare(a.order, b.order));
   private final Runnable wakeSleeper;
   private long added;
   private volatile long sleepingUntil;
@@ -47,10 +47,10 @@ final class Timers {
   void moveDue(long now, Queue<Runnable> tasks) {
     mutex.lock();
     try {
-      while (nextDue() <= now) {
+      while (firstDue() <= now) {
         tasks.add(pending.pollFirst());
       }
-      sleepingUntil = Math.min(nextDue(), now + MAX_SLEEP_NANOS);
+      sleepingUntil = Math.min(firstDue(), now + MAX_SLEEP_NANOS);
     } finally {
       mutex.unlock();
     }
@@ -64,10 +64,14 @@ final class Timers {
   long nextDue() {
     mutex.lock();
     try {
-      return pending.isEmpty() ? Nanos.NEVER : pending.first().due;
+      return firstDue();
     } finally {
       mutex.unlock();
     }
+  }
+
+  private long firstDue() {
+    return pending.isEmpty() ? Nanos.NEVER : pending.first().due;
   }
 
   private final class Timer implements Scheduled, Runnable {
