@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
 /** A client's session with a {@link SessionServer}: keeps it alive, watches, and replaces it. */
 final class SessionConnection {
   private static final IOException EXPIRED = new IOException("the session has expired");
+  private static final IOException SILENT = new IOException("the connection is silent");
 
   private record Reply<T>(T answer, int reports) {}
 
@@ -121,15 +123,21 @@ final class SessionConnection {
       atServer.onReport.run();
     }
 
+    // A real driver gives up a silent connection well within the lease, and fails its calls.
     private <T> CompletionStage<Reply<T>> send(Supplier<T> operation) {
-      return context
-          .bounded(
-              link.call(
-                  () ->
-                      atServer.hasExpired
-                          ? null
-                          : new Reply<>(operation.get(), atServer.reports.size())))
-          .thenApply(reply -> reply != null ? reply : end());
+      CompletableFuture<Reply<T>> call =
+          link.call(
+              () ->
+                  atServer.hasExpired
+                      ? null
+                      : new Reply<>(operation.get(), atServer.reports.size()));
+      StoreContext.Scheduled timeout =
+          context.schedule(ofNanos(lease / 4), () -> call.completeExceptionally(SILENT));
+      return call.thenApply(
+          reply -> {
+            timeout.cancel();
+            return reply != null ? reply : end();
+          });
     }
 
     private <T> T end() {

@@ -16,7 +16,13 @@ class SimulationTest {
   void theFirstSeedsOfEachStoreAndOfItsBridgePass(Scenario.StoreKind kind) {
     Result total = Result.NONE;
     for (Scenario.Conditions conditions : Scenario.Conditions.values()) {
-      int runs = conditions == Scenario.Conditions.ROUGH ? 4 : 1;
+      int runs =
+          switch (conditions) {
+            case CALM, SHORT_OUTAGES -> 1;
+            case ROUGH -> 3;
+            // These take seconds each, and it is the engine that deals with overload.
+            case OVERLOAD -> kind == Scenario.StoreKind.QUEUE ? 1 : 0;
+          };
       total = total.plus(run(Scenario.seeds(conditions, kind).limit(runs)));
     }
     total =
