@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -46,13 +47,13 @@ final class Commands {
   private record Exchange(List<Call> sent, long sentNanos, Batch.Reply reply) {}
 
   /** A way to get an exchange made. */
-  private interface Route
-      extends Function<Connections.Work<Exchange>, CompletableFuture<Exchange>> {}
+  private interface Route extends Function<List<Call>, CompletableFuture<Exchange>> {}
 
   private final StoreContext context;
   private final Connections connections;
   private final Dialect dialect;
   private final Waiters waiters;
+  private final RenewalRoutes renewalRoutes;
   private final Batcher<Call, Boolean> others;
   private final Batcher<Call, Boolean> releases;
   private final Batcher<Call, Boolean> renewals;
@@ -62,6 +63,9 @@ final class Commands {
    * succeeds, they go one at a time, so that a stuck bucket takes up one connection and no lane.
    */
   private final Map<Integer, CompletableFuture<Void>> suspects = new ConcurrentHashMap<>();
+
+  /** The renewals that still wait for their lane. */
+  private final Map<Command, Call> waitingRenewals = new ConcurrentHashMap<>();
 
   Commands(
       StoreContext context,
@@ -73,18 +77,28 @@ final class Commands {
     this.connections = connections;
     this.dialect = dialect;
     this.waiters = waiters;
-    this.others = newLane(connections::submit);
-    this.releases = newLane(connections::submit);
-    this.renewals = newLane(new RenewalRoutes(context, connections, spare)::submit);
+    this.renewalRoutes = new RenewalRoutes(context, connections, spare);
+    this.others = newLane(this::exchangeOnce);
+    this.releases = newLane(this::exchangeOnce);
+    this.renewals = newLane(this::exchangeRenewals);
   }
 
   CompletionStage<Answer> submit(Command command) {
-    return enqueue(command.kind() == Command.Kind.RELEASE ? releases : others, command);
+    return enqueue(command.kind() == Command.Kind.RELEASE ? releases : others, newCall(command));
   }
 
-  /** Sends a command by a lane that no crowd of waiters can hold up. */
+  /**
+   * Sends a command by a lane that no crowd of waiters can hold up. A repeat of one that has not
+   * left yet shares its answer, so that a backlog does not grow by itself.
+   */
   CompletionStage<Answer> submitRenewal(Command command) {
-    return enqueue(renewals, command);
+    Call call = newCall(command);
+    Call earlier = waitingRenewals.putIfAbsent(command, call);
+    if (earlier != null) {
+      return earlier.answer();
+    }
+    return enqueue(renewals, call)
+        .whenComplete((answer, failure) -> waitingRenewals.remove(command, call));
   }
 
   /** Runs commands that are sorted by bucket, on this thread. */
@@ -126,14 +140,18 @@ final class Commands {
   }
 
   // A call has an answer of its own, since it may be set aside and outlast its turn in the lane.
-  private CompletionStage<Answer> enqueue(Batcher<Call, Boolean> lane, Command command) {
-    Call call = new Call(command, context.nanoTime(), new CompletableFuture<>());
+  private Call newCall(Command command) {
+    return new Call(command, context.nanoTime(), new CompletableFuture<>());
+  }
+
+  private static CompletionStage<Answer> enqueue(Batcher<Call, Boolean> lane, Call call) {
     lane.submit(call).exceptionally(call.answer()::completeExceptionally);
     return call.answer();
   }
 
   /** Sends what a lane has gathered. The lane is free when the stage ends. */
   private CompletableFuture<Void> dispatch(Route route, List<Call> calls) {
+    calls.forEach(call -> waitingRenewals.remove(call.command(), call));
     Map<Boolean, List<Call>> bySuspicion =
         calls.stream()
             .collect(Collectors.partitioningBy(call -> suspects.containsKey(call.bucket())));
@@ -146,7 +164,7 @@ final class Commands {
 
   private CompletableFuture<Void> send(Route route, List<Call> calls) {
     return route
-        .apply(connection -> exchange(connection, calls))
+        .apply(calls)
         .thenAccept(
             exchange -> {
               answer(exchange);
@@ -154,6 +172,22 @@ final class Commands {
                 fail(calls, overdue()); // Those that were sent keep their answers.
               }
             });
+  }
+
+  private CompletableFuture<Exchange> exchangeOnce(List<Call> calls) {
+    return connections.submit(connection -> exchange(connection, calls));
+  }
+
+  // A batch locks its lowest bucket first and keeps it to the end, so that call is the probe. A
+  // lone
+  // renewal is as cheap as a probe, and needs none.
+  private CompletableFuture<Exchange> exchangeRenewals(List<Call> calls) {
+    List<Call> probe =
+        calls.size() == 1
+            ? List.of()
+            : List.of(Collections.min(calls, Comparator.comparingInt(Call::bucket)));
+    return renewalRoutes.submit(
+        connection -> exchange(connection, calls), connection -> exchange(connection, probe));
   }
 
   // The engine withdraws an acquire after the store timeout. Sent later than that, it could come
@@ -200,7 +234,7 @@ final class Commands {
     int bucket = calls.get(0).bucket();
     CompletableFuture<Void> ended = new CompletableFuture<>();
     Objects.requireNonNullElse(suspects.put(bucket, ended), DONE)
-        .thenCompose(turn -> send(connections::submit, calls))
+        .thenCompose(turn -> send(this::exchangeOnce, calls))
         .whenComplete(
             (sent, failure) -> {
               if (failure == null) {

@@ -41,8 +41,6 @@ final class Loan {
             : null;
   }
 
-  // MySQL runs no handler for a killed procedure, which leaves its transaction open and its
-  // settings changed. The error does not show it: a kill may come just after a lock timeout.
   <T> T run(Connections.Work<T> work) throws SQLException {
     boolean restored = false;
     try {
@@ -51,7 +49,7 @@ final class Loan {
       try {
         result = work.apply(connection);
       } catch (SQLException e) {
-        restored = SqlErrors.leavesSessionIntact(e) && restore(found);
+        restored = isIntactAfter(e) && restore(found);
         throw e;
       }
       restored = restore(found);
@@ -107,6 +105,20 @@ final class Loan {
       throw new SQLException("The pool lent a connection that is inside a transaction", "25001");
     }
     return found;
+  }
+
+  // MySQL runs no handler for a killed procedure, which leaves its transaction open and its
+  // settings changed. The error does not show it: a kill may come just after a lock timeout.
+  private boolean isIntactAfter(SQLException failure) {
+    if (!SqlErrors.isLockTimeout(failure) || failure.getSuppressed().length > 0) {
+      return false;
+    }
+    try {
+      return postgres != null || MySqlDialect.hasCleanedUp(connection);
+    } catch (SQLException e) {
+      failure.addSuppressed(e);
+      return false;
+    }
   }
 
   /** Returns false if the work was stopped first. */

@@ -39,6 +39,14 @@ final class MySqlDialect implements Dialect {
     Sql.execute(connection, "SET SESSION lock_wait_timeout = " + seconds);
   }
 
+  /**
+   * Returns whether a failed batch has certainly been rolled back, and the session's settings
+   * restored. The procedure first sets this timeout to 1, and its handler puts it back last.
+   */
+  static boolean hasCleanedUp(Connection connection) throws SQLException {
+    return Sql.isTrue(connection, "SELECT @@SESSION.innodb_lock_wait_timeout <> 1");
+  }
+
   @SuppressWarnings("try") // A resource, so that a failure to restore hides no other failure.
   private static <T> T withTableWait(Connection connection, long seconds, Connections.Work<T> work)
       throws SQLException {

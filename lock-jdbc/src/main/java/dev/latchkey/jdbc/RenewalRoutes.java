@@ -2,6 +2,7 @@ package dev.latchkey.jdbc;
 
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -31,20 +32,34 @@ final class RenewalRoutes {
         Math.min(context.lease().toNanos() / 6, context.storeTimeout().toNanos() / 2);
   }
 
-  /** Ends as the first try does, unless the second succeeds before that. */
-  <T> CompletableFuture<T> submit(Connections.Work<T> work) {
+  /**
+   * Ends as the first try does, unless the second succeeds before that.
+   *
+   * @param probe cheap work that waits for as long as the server is busy with the first try. A full
+   *     copy would wait there too, and then do it all again while it held up the next batch.
+   */
+  <T> CompletableFuture<T> submit(Connections.Work<T> work, Connections.Work<?> probe) {
     long startNanos = context.nanoTime();
     boolean usualFirst = overtaken.isDone();
     CompletableFuture<T> first = (usualFirst ? usual : spare).submit(work);
     CompletableFuture<T> result = first.copy();
+    Connections.Work<Optional<T>> ifStillUnanswered =
+        connection -> {
+          if (!result.isDone()) {
+            probe.apply(connection);
+          }
+          return result.isDone() ? Optional.empty() : Optional.of(work.apply(connection));
+        };
     Runnable tryAgain =
         () ->
             (usualFirst ? spare : usual)
-                .submit(work)
+                .submit(ifStillUnanswered)
                 .thenAccept(
                     answer -> {
-                      overtaken = usualFirst ? first : result;
-                      result.complete(answer);
+                      if (answer.isPresent()) {
+                        overtaken = usualFirst ? first : result;
+                        result.complete(answer.get());
+                      }
                     });
     StoreContext.Scheduled second = context.schedule(patience(), tryAgain);
     first.whenComplete(

@@ -24,15 +24,12 @@ final class SqlErrors {
    * its data, by a constraint or trigger, or by waiting for a row that somebody keeps locked.
    */
   static boolean mayConcernOneName(Throwable failure) {
-    return hasState(failure, "22", "23", "40", "45", "55P03", "P0") || hasMySqlCode(failure, 1205);
+    return hasState(failure, "22", "23", "40", "45", "P0") || isLockTimeout(failure);
   }
 
-  /**
-   * Returns whether the session is certainly as it was before the statement, and still of use. Only
-   * PostgreSQL's lock timeout is, which is also the one error that a healthy server gives often.
-   */
-  static boolean leavesSessionIntact(Throwable failure) {
-    return hasState(failure, "55P03");
+  /** Returns whether a wait for a row or table ran out, as it often does on a slow server. */
+  static boolean isLockTimeout(Throwable failure) {
+    return hasState(failure, "55P03") || hasMySqlCode(failure, 1205);
   }
 
   /** Returns the error for a server that would grant a lock although it is not the primary. */

@@ -100,7 +100,7 @@ class KilledCallTest {
             killed = killWaiting(database, "SELECT bucket%FOR UPDATE");
           }
           assertThat(call).failsWithin(PATIENCE);
-          return killed;
+          return killed && !call.handle((grant, e) -> SqlErrors.isLockTimeout(e)).join();
         });
   }
 
