@@ -5,7 +5,7 @@ public final class ExitCode {
   public static final int OK = 0;
   public static final int FAILED = 1;
   public static final int USAGE = 2;
-  static final int UNAVAILABLE = 69;
+  public static final int UNAVAILABLE = 69;
   public static final int LOST = 70;
   public static final int BUSY = 75;
 

@@ -9,7 +9,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
 
 /** Applies the interceptor just outside the transaction advice, wherever that has been put. */
-final class LockedAdvisor implements PointcutAdvisor, Ordered {
+public final class LockedAdvisor implements PointcutAdvisor, Ordered {
   static final Pointcut LOCKED_METHODS = new AnnotationMatchingPointcut(null, Locked.class, true);
 
   // TransactionManagementConfigUtils has this name, but spring-tx is optional.
