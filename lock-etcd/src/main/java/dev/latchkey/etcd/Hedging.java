@@ -34,7 +34,7 @@ final class Hedging {
     return context.bounded(first).whenComplete((reply, failure) -> first.cancel(false));
   }
 
-  /** The pause doubles, so that a store which is merely slow gets few repeats. */
+  /** The pause stays the same: the first repeat often comes just before an election ends. */
   private static <T> void send(
       StoreContext context,
       Supplier<CompletionStage<T>> command,
@@ -54,7 +54,7 @@ final class Hedging {
               }
             });
     StoreContext.Scheduled next =
-        context.schedule(pause, () -> send(context, command, first, pause.multipliedBy(2)));
+        context.schedule(pause, () -> send(context, command, first, pause));
     first.whenComplete((reply, failure) -> next.cancel());
   }
 }

@@ -71,6 +71,7 @@ final class ServerRotation implements ClientInterceptor {
   private final Set<Connection> left = new LinkedHashSet<>();
   private final AtomicBoolean doubtsToken = new AtomicBoolean();
   private volatile Connection current;
+  private volatile boolean hasEverAnswered;
   private int index;
   private boolean closed;
 
@@ -143,7 +144,10 @@ final class ServerRotation implements ClientInterceptor {
           }
           case UNAVAILABLE -> abandon(connection);
           case CANCELLED -> {}
-          default -> connection.answered();
+          default -> {
+            hasEverAnswered = true;
+            connection.answered();
+          }
         }
         super.onClose(status, trailers);
       }
@@ -170,7 +174,7 @@ final class ServerRotation implements ClientInterceptor {
     List<Connection> others = left.stream().filter(each -> !each.channel.isShutdown()).toList();
     boolean mayOpen =
         now - doubted.unansweredSince.get() > patienceNanos
-            && (doubted.hasAnswered || others.stream().anyMatch(each -> each.hasAnswered))
+            && hasEverAnswered
             && others.size() + 1 < Math.max(2, addresses.size());
     answering()
         .or(() -> mayOpen ? Optional.of(connectToNext()) : Optional.empty())

@@ -81,23 +81,30 @@ final class Transactions {
   private CompletionStage<List<Boolean>> answer(List<Call<Write, Optional<Written>>> calls) {
     List<CompletionStage<Written>> results = transact(calls.stream().map(Call::input).toList());
     return Stages.all(
-        IntStream.range(0, calls.size())
-            .mapToObj(
-                i ->
-                    results
-                        .get(i)
-                        .handle(
-                            (written, failure) -> {
-                              if (failure == null) {
-                                calls.get(i).complete(Optional.of(written));
-                              } else if (calls.size() > 1
-                                  && Failures.find(failure, RolledBack.class).isPresent()) {
-                                calls.get(i).complete(Optional.empty());
-                              } else {
-                                calls.get(i).fail(failure);
-                              }
-                              return true;
-                            })));
+            IntStream.range(0, calls.size())
+                .mapToObj(
+                    i ->
+                        results
+                            .get(i)
+                            .handle(
+                                (written, failure) -> {
+                                  if (failure == null) {
+                                    calls.get(i).complete(Optional.of(written));
+                                  } else if (calls.size() > 1
+                                      && Failures.find(failure, RolledBack.class).isPresent()) {
+                                    calls.get(i).complete(Optional.empty());
+                                  } else {
+                                    calls.get(i).fail(failure);
+                                  }
+                                  return failure == null;
+                                })))
+        // The writes of a rolled-back batch have been sent again one by one. The lane waits for
+        // them, or thousands could queue ahead of the renewals on the one connection.
+        .thenCompose(
+            succeeded ->
+                calls.size() > 1 && succeeded.contains(false)
+                    ? commands.sync().thenApply(done -> succeeded)
+                    : completedFuture(succeeded));
   }
 
   private List<CompletionStage<Written>> transact(List<Write> writes) {

@@ -157,7 +157,9 @@ final class ZooKeeperRequest implements RequestDriver {
               CompletableFuture<Boolean> caughtUp = session.validity.caughtUp();
               if (hasValidity || hold.isGone() || caughtUp.isDone()) {
                 hasValidity = true;
-                return completedFuture(hold);
+                // The proof may have caught up while a bulk renewal listed the session's nodes.
+                return completedFuture(
+                    hold.isGone() ? hold : Renewal.validUntil(session.validity.untilNanos()));
               }
               return caughtUp.thenCompose(done -> confirmWithOthers(own));
             });
