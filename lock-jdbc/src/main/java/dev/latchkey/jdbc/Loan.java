@@ -20,6 +20,10 @@ final class Loan {
    */
   static final Duration CANCEL_GRACE = Duration.ofMillis(500);
 
+  /** An application on MySQL may exclude PostgreSQL's driver from its dependencies. */
+  private static final boolean HAS_POSTGRES_DRIVER =
+      Loan.class.getClassLoader().getResource("org/postgresql/core/BaseConnection.class") != null;
+
   private final Connection connection;
   private final Duration limit;
   private final long startNanos = System.nanoTime();
@@ -36,7 +40,7 @@ final class Loan {
     this.connection = connection;
     this.limit = limit;
     this.postgres =
-        connection.isWrapperFor(BaseConnection.class)
+        HAS_POSTGRES_DRIVER && connection.isWrapperFor(BaseConnection.class)
             ? connection.unwrap(BaseConnection.class).getQueryExecutor()
             : null;
   }

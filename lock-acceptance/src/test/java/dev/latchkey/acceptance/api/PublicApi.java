@@ -45,7 +45,8 @@ record PublicApi(SortedSet<String> lines) {
     Map<String, List<String>> types = new HashMap<>();
     String type = null;
     for (String line : output.toString().lines().toList()) {
-      String declaration = line.strip().replaceAll(" \\{$|;$", "");
+      // A caller cannot tell whether a method is synchronized.
+      String declaration = line.strip().replace(" synchronized ", " ").replaceAll(" \\{$|;$", "");
       if (line.startsWith("public ")) {
         type = typeOf(line);
         types.put(type, new ArrayList<>(List.of(type + " = " + declaration)));
