@@ -32,6 +32,10 @@
     <module>lock-jdbc</module>
     <module>lock-zookeeper</module>
     <module>lock-etcd</module>
+    <module>lock-consul</module>
+    <module>lock-dynamodb</module>
+    <module>lock-azure-blob</module>
+    <module>lock-mongodb</module>
     <module>lock-micrometer</module>
     <module>lock-spring</module>
     <module>lock-cli</module>
@@ -89,6 +93,26 @@
       <dependency>
         <groupId>dev.latchkey</groupId>
         <artifactId>lock-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-consul</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-dynamodb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-azure-blob</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-mongodb</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

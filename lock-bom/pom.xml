@@ -62,6 +62,26 @@
       </dependency>
       <dependency>
         <groupId>dev.latchkey</groupId>
+        <artifactId>lock-consul</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-dynamodb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-azure-blob</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-mongodb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
         <artifactId>lock-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

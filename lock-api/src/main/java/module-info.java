@@ -8,9 +8,11 @@ module dev.latchkey {
   exports dev.latchkey.spi.record;
   exports dev.latchkey.testing;
   exports dev.latchkey.internal.session to
+      dev.latchkey.consul,
       dev.latchkey.etcd,
       dev.latchkey.zookeeper;
   exports dev.latchkey.internal.support to
+      dev.latchkey.consul,
       dev.latchkey.etcd,
       dev.latchkey.jdbc,
       dev.latchkey.redis,
