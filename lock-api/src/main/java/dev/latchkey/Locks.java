@@ -45,15 +45,14 @@ public final class Locks {
     private final Set<Guarantee> required = EnumSet.noneOf(Guarantee.class);
     private @Nullable Supplier<Source> store;
     private @Nullable Supplier<Source> older;
-    private @Nullable String user;
-    private @Nullable String password;
+    private @Nullable Supplier<Credentials> credentials;
 
     private Builder() {}
 
     /** Sets the store by its URL, in place of any earlier {@code url} or {@link #store}. */
     public Builder url(String url) {
       requireNonNull(url, "url");
-      store = () -> Source.of(url, user, password);
+      store = () -> Source.of(url, credentials);
       return this;
     }
 
@@ -73,7 +72,7 @@ public final class Locks {
      */
     public Builder bridgeFrom(String url) {
       requireNonNull(url, "url");
-      older = () -> Source.of(url, null, null);
+      older = () -> Source.of(url, null);
       return this;
     }
 
@@ -135,8 +134,27 @@ public final class Locks {
 
     /** Sets the credentials for {@link #url}. A null leaves the URL's own in place. */
     public Builder credentials(@Nullable String user, @Nullable String password) {
-      this.user = user;
-      this.password = password;
+      Credentials fixed = new Credentials(user, password);
+      return credentials(() -> fixed);
+    }
+
+    /**
+     * Sets credentials for {@link #url} that change, such as Vault's or an IAM token. The supplier
+     * is called by {@link #build}, and again for new logins, on a thread where it may block. It
+     * should return within the store timeout. If it throws then, its last answer is used.
+     */
+    public Builder credentials(Supplier<Credentials> supplier) {
+      credentials = requireNonNull(supplier, "supplier");
+      return this;
+    }
+
+    /**
+     * Sets whether {@link #build} succeeds while the store is down, as {@code connect=lazy} does.
+     * The client then keeps trying to connect. Until it has, calls fail as in an outage and {@link
+     * LockClient#guarantees} is empty. Nothing is granted before {@link #require} is satisfied.
+     */
+    public Builder connectLazily(boolean lazily) {
+      options.lazy(lazily);
       return this;
     }
 
@@ -162,7 +180,9 @@ public final class Locks {
     }
 
     /**
-     * Connects. Each store gets 10 s to answer, or twice the store timeout if that is longer.
+     * Connects. Each store gets 10 s to answer, or twice the store timeout if that is longer. A
+     * {@linkplain #connectLazily lazy} client waits for one store timeout, and throws only for what
+     * it learns in that time.
      *
      * @throws IllegalArgumentException if a URL is wrong, or no provider for it is installed
      * @throws LockUnavailableException if a store is unreachable or refuses the client

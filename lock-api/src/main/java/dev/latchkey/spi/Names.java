@@ -37,7 +37,7 @@ public final class Names {
           "A lock name must be at most "
               + maxBytes
               + " UTF-8 bytes, but this one is longer: "
-              + Printable.quote(name.substring(0, 40) + "..."));
+              + Printable.quote(name.substring(0, Math.min(40, index)) + "..."));
     }
     return name;
   }

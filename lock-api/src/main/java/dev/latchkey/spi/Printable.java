@@ -4,11 +4,15 @@ import java.util.HexFormat;
 
 /** Makes users' text safe to show in a message, a log or a terminal. */
 public final class Printable {
+  /** Leaves room for the longest lock name. */
+  private static final int MAX_QUOTED = 600;
+
   private Printable() {}
 
-  /** Returns the text escaped and in single quotes. */
+  /** Returns the text escaped and in single quotes, and cut short after 600 characters. */
   public static String quote(String text) {
-    return "'" + escape(text) + "'";
+    String shown = text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
+    return "'" + escape(shown) + "'";
   }
 
   /** Returns the text with control, formatting and line-breaking characters as Java escapes. */

@@ -2,6 +2,7 @@ package dev.latchkey.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latchkey.Credentials;
 import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.util.ArrayList;
@@ -9,12 +10,14 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -28,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * shows a password. Immutable.
  */
 public final class StoreUrl {
-  /** The options that the engine reads from every URL. */
+  /** The options that every URL may have. */
   public static final List<String> COMMON_OPTIONS =
       List.of(
           "lease",
@@ -36,6 +39,8 @@ public final class StoreUrl {
           "storeTimeout",
           "closeGrace",
           "maxWaiters",
+          "connect",
+          "create",
           "passwordFile",
           "passwordEnv");
 
@@ -49,22 +54,28 @@ public final class StoreUrl {
   private static final Pattern ENDPOINT =
       Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
   private static final Pattern WORD = Pattern.compile("[\\w.-]{1,64}");
+  private static final Pattern DRIVER_SCHEME =
+      Pattern.compile("jdbc:.*|mongodb(\\+srv)?", Pattern.CASE_INSENSITIVE);
+  private static final int MAX_LENGTH = 16_384;
   private static final String ENCODE_HINT = "; percent-encode any special characters in a password";
 
   private final Matcher parts;
-  private final Map<String, String> options;
+  private final Set<String> optionNames;
   private final @Nullable String user;
   private final @Nullable String password;
+  private final @Nullable CredentialSource source;
 
   private StoreUrl(
       Matcher parts,
-      Map<String, String> options,
+      Set<String> optionNames,
       @Nullable String user,
-      @Nullable String password) {
+      @Nullable String password,
+      @Nullable CredentialSource source) {
     this.parts = parts;
-    this.options = options;
+    this.optionNames = optionNames;
     this.user = user;
     this.password = password;
+    this.source = source;
   }
 
   /**
@@ -73,37 +84,68 @@ public final class StoreUrl {
    * @throws IllegalArgumentException if it is malformed
    */
   public static StoreUrl parse(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException(
+          "A store URL has at most " + MAX_LENGTH + " characters, not " + text.length());
+    }
     Matcher parts = SHAPE.matcher(text.strip());
     if (!parts.matches()) {
       throw new IllegalArgumentException(
           "A store URL starts with a scheme, as in redis://localhost:6379 or memory:test");
     }
-    boolean jdbc = parts.group("scheme").regionMatches(true, 0, "jdbc:", 0, 5);
-    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    boolean isDrivers = DRIVER_SCHEME.matcher(parts.group("scheme")).matches();
+    Set<String> optionNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (String pair : pairs(parts)) {
       String name = optionName(pair);
-      if (jdbc && !isCommon(name)) {
+      if (isDrivers && !isCommon(name)) {
         continue;
       }
       if (!WORD.matcher(name).matches() || !pair.contains("=")) {
         throw new IllegalArgumentException(
             "Write each option of a store URL as name=value" + ENCODE_HINT);
       }
-      if (options.put(name, decode(pair.substring(pair.indexOf('=') + 1).strip())) != null) {
+      optionValue(pair); // Refuses a bad escape now.
+      if (!optionNames.add(name)) {
         throw new IllegalArgumentException("The option " + name + " is given twice");
       }
     }
     return new StoreUrl(
-        parts, options, credential(parts.group("user")), credential(parts.group("password")));
+        parts,
+        optionNames,
+        credential(parts.group("user")),
+        credential(parts.group("password")),
+        null);
   }
 
   /** Returns a copy with other credentials. A null keeps the present value. */
   public StoreUrl withCredentials(@Nullable String newUser, @Nullable String newPassword) {
     return new StoreUrl(
         parts,
-        options,
+        optionNames,
         newUser == null ? user : newUser,
-        newPassword == null ? password : newPassword);
+        newPassword == null ? password : newPassword,
+        source);
+  }
+
+  /**
+   * Returns a copy whose credentials come from a supplier: now, on this thread, and again for each
+   * {@link #withFreshCredentials()}.
+   */
+  public StoreUrl withCredentialsFrom(Supplier<Credentials> supplier) {
+    CredentialSource changing = new CredentialSource(supplier);
+    return new StoreUrl(parts, optionNames, user, password, changing).with(changing.latest());
+  }
+
+  /**
+   * Gives a copy with the credentials as they are now, since the password file or the user's
+   * supplier may have changed them. Call this before a new login, or after the store has refused
+   * the old ones. It does not block, and never fails: if they cannot be read, it gives the last
+   * that could. The stage may complete on any thread.
+   */
+  public CompletionStage<StoreUrl> withFreshCredentials() {
+    return source == null
+        ? CompletableFuture.completedFuture(this)
+        : source.refresh().thenApply(this::with);
   }
 
   /** Returns the scheme in lower case: {@code redis}, {@code jdbc:postgresql}. */
@@ -139,17 +181,36 @@ public final class StoreUrl {
 
   /** Returns what follows the hosts, or the scheme if there are none, without outer slashes. */
   public String path() {
-    return decode(parts.group("path").strip().replaceAll("^/+|/+$", ""));
+    return decode(parts.group("path").strip().replaceAll("^/+|(?<!/)/+$", ""));
   }
 
-  /** Returns the names of the options given, as typed. A JDBC driver's are not among them. */
+  /** Returns the names of the options given, as typed. A driver's are not among them. */
   public Set<String> optionNames() {
-    return Collections.unmodifiableSet(options.keySet());
+    return Collections.unmodifiableSet(optionNames);
   }
 
   /** Returns an option's value. */
   public Optional<String> option(String name) {
-    return Optional.ofNullable(options.get(name));
+    return pairs(parts).stream()
+        .filter(pair -> optionName(pair).equalsIgnoreCase(name) && pair.contains("="))
+        .findFirst()
+        .map(StoreUrl::optionValue);
+  }
+
+  /**
+   * Returns the value of an option that is on or off: true, yes, on or 1, or their opposites.
+   *
+   * @throws IllegalArgumentException naming the option, if it has another value
+   */
+  public Optional<Boolean> flag(String name) {
+    return option(
+        name,
+        value ->
+            switch (value.toLowerCase(Locale.ROOT)) {
+              case "true", "yes", "on", "1" -> true;
+              case "false", "no", "off", "0" -> false;
+              default -> throw new IllegalArgumentException("write true or false");
+            });
   }
 
   /**
@@ -166,14 +227,21 @@ public final class StoreUrl {
   }
 
   /**
-   * Returns the URL for a JDBC driver: as typed, less the common options and any credentials before
-   * the hosts. It may have a password among the driver's options, so never show it.
+   * Returns the URL for a JDBC or MongoDB driver: as typed, less the common options and any
+   * credentials before the hosts. It may have a password among the driver's options, so never show
+   * it.
    */
   public String driverUrl() {
+    return driverUrl(Set.of());
+  }
+
+  /** Like {@link #driverUrl()}, and also less the options that the provider reads itself. */
+  public String driverUrl(Set<String> ownOptions) {
     String hosts = parts.group("hosts");
     String query =
         pairs(parts).stream()
             .filter(pair -> !isCommon(optionName(pair)))
+            .filter(pair -> ownOptions.stream().noneMatch(optionName(pair)::equalsIgnoreCase))
             .collect(Collectors.joining("&"));
     return scheme()
         + ":"
@@ -193,6 +261,10 @@ public final class StoreUrl {
     return scheme()
         + "://"
         + (endpointsAsTyped(1).isPresent() ? hosts.replace(" ", "") + path : "...");
+  }
+
+  private StoreUrl with(Credentials credentials) {
+    return withCredentials(credentials.user(), credentials.password());
   }
 
   private Optional<List<InetSocketAddress>> endpointsAsTyped(int defaultPort) {
@@ -220,6 +292,10 @@ public final class StoreUrl {
 
   private static String optionName(String pair) {
     return pair.split("=", 2)[0].strip();
+  }
+
+  private static String optionValue(String pair) {
+    return decode(pair.substring(pair.indexOf('=') + 1).strip());
   }
 
   private static boolean isCommon(String optionName) {

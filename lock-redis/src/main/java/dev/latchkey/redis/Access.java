@@ -17,7 +17,7 @@ final class Access {
     this.url = url;
     this.files = TlsFiles.of(url);
     boolean implied = url.scheme().equals("rediss") || files.isPresent();
-    this.tls = url.option("tls", Access::flag).orElse(implied);
+    this.tls = url.flag("tls").orElse(implied);
     if (implied && !tls) {
       throw new IllegalArgumentException("The option tls=false contradicts the rest of the URL");
     }
@@ -56,13 +56,5 @@ final class Access {
 
   TlsFiles files() {
     return files;
-  }
-
-  private static boolean flag(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on", "1" -> true;
-      case "false", "no", "off", "0" -> false;
-      default -> throw new IllegalArgumentException("write true or false");
-    };
   }
 }

@@ -23,7 +23,8 @@ import javax.net.ssl.HttpsURLConnection;
  */
 public final class EtcdServer extends SingleServer<EtcdServer> {
   private static final Program PROGRAM =
-      new Program(List.of("etcd"), "etcd-server", "quay.io/coreos/etcd:v3.5.23", false);
+      new Program(
+          List.of("etcd"), "apt-get install etcd-server", "quay.io/coreos/etcd:v3.5.23", false);
   private static final String ROOT = "root";
   private static final int REPLY_TIMEOUT_MILLIS = 30_000;
 

@@ -12,7 +12,8 @@ import java.util.List;
  */
 public final class MySqlServer extends SingleServer<MySqlServer> {
   private static final Program PROGRAM =
-      new Program(List.of("mariadbd", "mysqld"), "mariadb-server", "mariadb:11.4", false);
+      new Program(
+          List.of("mariadbd", "mysqld"), "apt-get install mariadb-server", "mariadb:11.4", false);
 
   /** Reserves a port for a server that is not yet started. */
   public MySqlServer() {

@@ -12,7 +12,8 @@ import java.util.List;
  */
 public final class PgBouncer extends SingleServer<PgBouncer> {
   private static final Program PROGRAM =
-      new Program(List.of("pgbouncer"), "pgbouncer", "edoburu/pgbouncer:v1.24.1-p1", true);
+      new Program(
+          List.of("pgbouncer"), "apt-get install pgbouncer", "edoburu/pgbouncer:v1.24.1-p1", true);
 
   private final PostgresServer postgres;
   private final List<String> extraSettings = new ArrayList<>();

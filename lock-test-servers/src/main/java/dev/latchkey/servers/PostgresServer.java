@@ -15,7 +15,7 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
   static final String DATABASE = "latchkey";
 
   private static final Program PROGRAM =
-      new Program(List.of("postgres"), "postgresql", "postgres:17", true);
+      new Program(List.of("postgres"), "apt-get install postgresql", "postgres:17", true);
   private static final int SEGMENT_LINE = 6;
 
   private @Nullable Upstream upstream;

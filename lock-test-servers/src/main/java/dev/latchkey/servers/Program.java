@@ -9,8 +9,9 @@ import java.util.function.BooleanSupplier;
  * A server's software, and where to get it.
  *
  * @param binaries the names it goes by; the image has the first
+ * @param installCommand what a user can run to get it
  */
-record Program(List<String> binaries, String debianPackage, String image, boolean refusesRoot) {
+record Program(List<String> binaries, String installCommand, String image, boolean refusesRoot) {
 
   Launcher launcher() {
     return launcher(SearchPath.standard(), Program::dockerIsAvailable);
@@ -25,9 +26,9 @@ record Program(List<String> binaries, String debianPackage, String image, boolea
       return ContainerLauncher.of(this);
     }
     throw new IllegalStateException(
-        ("Found no %s and no Docker engine. Run 'apt-get install %s', name the binary's folder in %s,"
+        ("Found no %s and no Docker engine. Run '%s', name the binary's folder in %s,"
                 + " or start Docker (with org.testcontainers:testcontainers on the class path).")
-            .formatted(String.join(" or ", binaries), debianPackage, SearchPath.VARIABLE));
+            .formatted(String.join(" or ", binaries), installCommand, SearchPath.VARIABLE));
   }
 
   private static boolean dockerIsAvailable() {

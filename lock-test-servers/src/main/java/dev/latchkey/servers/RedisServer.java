@@ -19,7 +19,11 @@ public final class RedisServer extends SingleServer<RedisServer> {
   static final String DEFAULT_USER = "default";
 
   private static final Program PROGRAM =
-      new Program(List.of("redis-server", "valkey-server"), "redis-server", "redis:7.4", false);
+      new Program(
+          List.of("redis-server", "valkey-server"),
+          "apt-get install redis-server",
+          "redis:7.4",
+          false);
   private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
 
   private Supplier<List<String>> roleSettings = List::of;

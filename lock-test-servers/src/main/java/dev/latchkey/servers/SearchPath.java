@@ -16,13 +16,23 @@ record SearchPath(List<Path> folders) {
 
   private static final Path DEBIAN_POSTGRES = Path.of("/usr/lib/postgresql");
 
+  /** Where {@code scripts/install-servers} puts what the system's packages lack. */
+  private static final Path INSTALLED =
+      Path.of(System.getenv().getOrDefault("HOME", "/"), ".cache", "latchkey", "servers");
+
   static SearchPath standard() {
     return new SearchPath(
         Stream.of(
                 listedIn(VARIABLE),
                 listedIn("PATH"),
                 Io.get(SearchPath::postgresFolders).stream(),
-                Stream.of(Path.of("/usr/sbin"), Path.of("/usr/local/sbin")))
+                Stream.of(Path.of("/usr/sbin"), Path.of("/usr/local/sbin")),
+                Stream.of(
+                        "consul/bin",
+                        "mongodb/bin",
+                        "dynalite/node_modules/.bin",
+                        "azurite/node_modules/.bin")
+                    .map(INSTALLED::resolve))
             .flatMap(folders -> folders)
             .toList());
   }

@@ -71,7 +71,7 @@ class SingleServerTest {
 
   @Test
   void missingBinaryNamesWhatToInstall(@TempDir Path empty) {
-    var program = new Program(List.of("etcd"), "etcd-server", "etcd", false);
+    var program = new Program(List.of("etcd"), "apt-get install etcd-server", "etcd", false);
 
     assertThatThrownBy(() -> program.launcher(new SearchPath(List.of(empty)), () -> false))
         .hasMessageContainingAll("apt-get install etcd-server", "LATCHKEY_SERVER_PATH", "Docker");

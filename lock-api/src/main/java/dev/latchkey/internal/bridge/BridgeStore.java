@@ -46,13 +46,20 @@ public final class BridgeStore implements LockStore {
 
   /** Joins two open stores, and closes them when it is closed. If this throws, they stay open. */
   public static LockStore open(Context context, LockStore older, LockStore newer) {
-    try {
-      return Blocking.join(start(context, older, newer));
-    } catch (CompletionException e) {
-      throw new LockUnavailableException(
-          "Could not level the tokens of the bridged stores: " + Failures.describe(e),
-          Failures.unwrap(e));
-    }
+    return await("level the tokens of", start(context, older, newer));
+  }
+
+  /** Returns whether two open stores share their data: a new claim in one is taken in the other. */
+  public static boolean areOneStore(Context context, LockStore older, LockStore newer) {
+    String name = "latchkey-bridge-" + context.nextId();
+    Duration keep = context.storeTimeout().multipliedBy(2);
+    Function<LockStore, CompletableFuture<Boolean>> claim =
+        store -> context.ask(() -> store.claim(name, context.nextId(), keep));
+    return !await(
+        "tell apart",
+        completedFuture(older)
+            .thenComposeAsync(claim, context.loop())
+            .thenComposeAsync(first -> claim.apply(newer), context.loop()));
   }
 
   /** Like {@link #open}, without blocking. */
@@ -179,5 +186,15 @@ public final class BridgeStore implements LockStore {
 
   private static List<Occupant> unseen(List<Occupant> occupants, Set<String> seen) {
     return occupants.stream().filter(occupant -> seen.add(occupant.id())).toList();
+  }
+
+  private static <T> T await(String action, CompletionStage<T> stage) {
+    try {
+      return Blocking.join(stage);
+    } catch (CompletionException e) {
+      throw new LockUnavailableException(
+          "Could not " + action + " the bridged stores: " + Failures.describe(e),
+          Failures.unwrap(e));
+    }
   }
 }

@@ -29,6 +29,7 @@ public final class Context implements StoreContext {
   private final Settings settings;
   private final Loop loop;
   private final String clientId;
+  private final Duration connectTimeout;
   private final Random random;
   private final AtomicLong sequence = new AtomicLong();
 
@@ -39,7 +40,16 @@ public final class Context implements StoreContext {
 
   /** Creates a context whose random choices all follow from the client's id. */
   public Context(Settings settings, Loop loop, String clientId) {
+    this(
+        settings,
+        loop,
+        clientId,
+        Collections.max(List.of(MIN_CONNECT_TIMEOUT, settings.storeTimeout().multipliedBy(2))));
+  }
+
+  private Context(Settings settings, Loop loop, String clientId, Duration connectTimeout) {
     this.settings = settings;
+    this.connectTimeout = connectTimeout;
     this.loop = loop;
     this.clientId = clientId;
     this.random = new Random(clientId.hashCode());
@@ -48,6 +58,11 @@ public final class Context implements StoreContext {
   /** Returns the context for a second store of the same client. It makes no ids. */
   public Context with(Settings other) {
     return new Context(other, loop, clientId);
+  }
+
+  /** Returns a context in which opening a store may take one store timeout. It makes no ids. */
+  public Context withShortConnectTimeout() {
+    return new Context(settings, loop, clientId, storeTimeout());
   }
 
   /** Returns the loop on which the store is called. */
@@ -92,7 +107,7 @@ public final class Context implements StoreContext {
 
   @Override
   public Duration connectTimeout() {
-    return Collections.max(List.of(MIN_CONNECT_TIMEOUT, storeTimeout().multipliedBy(2)));
+    return connectTimeout;
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LockListener;
 import dev.latchkey.internal.client.Settings;
+import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreUrl;
@@ -28,6 +29,7 @@ public final class Options {
   private @Nullable Duration closeGrace;
   private @Nullable Duration warnAfter;
   private @Nullable Integer maxWaiters;
+  private @Nullable Boolean lazy;
   private String owner = "";
 
   /** Creates options with nothing set. */
@@ -78,6 +80,11 @@ public final class Options {
     owner = value;
   }
 
+  /** Sets whether the client may start while its store is down. */
+  public void lazy(boolean value) {
+    lazy = value;
+  }
+
   /** Adds a listener. */
   public void listener(LockListener listener) {
     listeners.add(requireNonNull(listener, "listener"));
@@ -104,6 +111,10 @@ public final class Options {
         owner,
         List.copyOf(listeners),
         warnAfter);
+  }
+
+  boolean isLazy(Optional<StoreUrl> url) {
+    return choose(lazy, url.map(u -> UrlParts.chooses(u, "connect", "eager", "lazy")), false);
   }
 
   private static <T> T choose(@Nullable T set, Optional<T> fromUrl, T usual) {
@@ -142,6 +153,10 @@ public final class Options {
 
   private static String checkNamespace(String value) {
     String stripped = value.strip();
+    if (stripped.isEmpty() && !value.isEmpty()) {
+      throw new IllegalArgumentException(
+          "namespace is only white space; for no namespace, give the empty string");
+    }
     if (!stripped.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{0,64}")) {
       throw new IllegalArgumentException(
           "namespace must be up to 64 of A-Z a-z 0-9 . _ - and not '.' or '..', unlike "

@@ -1,5 +1,7 @@
 package dev.latchkey.internal.config;
 
+import static java.util.Map.entry;
+
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreUrl;
@@ -14,24 +16,28 @@ import java.util.stream.Stream;
 /** Finds the provider of a URL among those installed. */
 final class Providers {
   private static final Map<String, String> ARTIFACTS =
-      Map.of(
-          "redis", "lock-redis",
-          "rediss", "lock-redis",
-          "redis-sentinel", "lock-redis",
-          "redis-cluster", "lock-redis",
-          "redlock", "lock-redis",
-          "zookeeper", "lock-zookeeper",
-          "etcd", "lock-etcd",
-          "jdbc:postgresql", "lock-jdbc",
-          "jdbc:mysql", "lock-jdbc",
-          "jdbc:mariadb", "lock-jdbc");
+      Map.ofEntries(
+          entry("redis", "lock-redis"),
+          entry("rediss", "lock-redis"),
+          entry("redis-sentinel", "lock-redis"),
+          entry("redis-cluster", "lock-redis"),
+          entry("redlock", "lock-redis"),
+          entry("zookeeper", "lock-zookeeper"),
+          entry("etcd", "lock-etcd"),
+          entry("consul", "lock-consul"),
+          entry("dynamodb", "lock-dynamodb"),
+          entry("azure-blob", "lock-azure-blob"),
+          entry("mongodb", "lock-mongodb"),
+          entry("mongodb+srv", "lock-mongodb"),
+          entry("jdbc", "lock-jdbc"));
 
   private Providers() {}
 
   /** Returns the provider of a URL, having checked that it knows all the URL's options. */
   static LockProvider find(StoreUrl url) {
     Map<String, LockProvider> installed = installed();
-    LockProvider provider = installed.get(url.scheme());
+    String family = url.scheme().split(":", 2)[0];
+    LockProvider provider = installed.getOrDefault(url.scheme(), installed.get(family));
     if (provider == null) {
       throw new IllegalArgumentException(
           "No lock provider is installed for the scheme "
@@ -39,7 +45,7 @@ final class Providers {
               + ". Installed: "
               + String.join(", ", installed.keySet())
               + ". "
-              + advice(url.scheme(), installed.keySet()));
+              + advice(family, installed.keySet()));
     }
     Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     known.addAll(StoreUrl.COMMON_OPTIONS);
@@ -75,7 +81,11 @@ final class Providers {
   private static String advice(String scheme, Set<String> installed) {
     String artifact = ARTIFACTS.get(scheme);
     if (artifact != null) {
-      return "Add the dependency dev.latchkey:" + artifact;
+      return "Add the dependency dev.latchkey:"
+          + artifact
+          + ". If it is there, and the application is packed into one jar, merge the files"
+          + " META-INF/services/"
+          + LockProvider.class.getName();
     }
     String others =
         new TreeMap<>(ARTIFACTS)

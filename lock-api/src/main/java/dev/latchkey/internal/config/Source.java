@@ -1,5 +1,8 @@
 package dev.latchkey.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.latchkey.Credentials;
 import dev.latchkey.internal.time.KeepsTime;
 import dev.latchkey.internal.time.TimeSource;
 import dev.latchkey.spi.LockProvider;
@@ -25,11 +28,14 @@ public record Source(Optional<StoreUrl> url, StoreSettings opener, Supplier<Time
   /**
    * Finds a URL's provider and reads its secrets. Credentials that are given win over the URL's.
    */
-  public static Source of(String text, @Nullable String user, @Nullable String password) {
+  public static Source of(String text, @Nullable Supplier<Credentials> given) {
     StoreUrl typed = StoreUrl.parse(text);
     LockProvider provider = Providers.find(typed);
+    typed.flag("create");
     StoreUrl url =
-        typed.withCredentials(user, password != null ? password : outsidePassword(typed));
+        given == null && typed.option("passwordFile").isEmpty()
+            ? typed.withCredentials(null, outsidePassword(typed))
+            : typed.withCredentialsFrom(() -> credentials(typed, given));
     return new Source(
         Optional.of(url),
         context -> provider.open(url, context),
@@ -44,6 +50,14 @@ public record Source(Optional<StoreUrl> url, StoreSettings opener, Supplier<Time
   @Override
   public String toString() {
     return url.map(StoreUrl::toString).orElse("the lock store");
+  }
+
+  private static Credentials credentials(StoreUrl url, @Nullable Supplier<Credentials> given) {
+    Credentials set =
+        given == null
+            ? new Credentials(null, null)
+            : requireNonNull(given.get(), "The supplier of credentials returned null");
+    return set.password() != null ? set : new Credentials(set.user(), outsidePassword(url));
   }
 
   private static @Nullable String outsidePassword(StoreUrl url) {

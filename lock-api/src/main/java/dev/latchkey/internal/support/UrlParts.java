@@ -31,7 +31,7 @@ public final class UrlParts {
 
   /** Returns whether {@code tls=true} or a certificate file asks for TLS. */
   public static boolean usesTls(StoreUrl url, TlsFiles files) {
-    boolean asked = chooses(url, "tls", "false", "true");
+    boolean asked = url.flag("tls").orElse(false);
     if (!asked && files.isPresent() && url.option("tls").isPresent()) {
       throw new IllegalArgumentException(
           "The option tls=false contradicts tlsCa, tlsCert and tlsKey");
