@@ -2,6 +2,7 @@ package dev.latchkey.internal.record;
 
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.record.RecordTraits;
+import java.util.function.Consumer;
 
 /** The parts of one client that its tickets share. */
 record Kit(
@@ -9,4 +10,5 @@ record Kit(
     RecordTraits traits,
     StoreClock clock,
     TokenCounters counters,
-    OpenRecords records) {}
+    OpenRecords records,
+    Consumer<String> onWait) {}

@@ -42,7 +42,7 @@ public final class RecordLockStore implements LockStore {
     RecordTraits traits = store.traits();
     this.store = store;
     this.keys = new Keys(context.namespace());
-    this.calls = new StoreCalls(store, context);
+    this.calls = new StoreCalls(store, context, traits.maxCalls());
     StoreClock clock = new StoreClock(context, calls, traits);
     this.kit =
         new Kit(
@@ -50,7 +50,8 @@ public final class RecordLockStore implements LockStore {
             traits,
             clock,
             new TokenCounters(context, calls, clock, keys),
-            new OpenRecords(context, calls, clock));
+            new OpenRecords(context, calls, clock),
+            store::awaiting);
     this.sweeper = new Sweeper(context, calls, clock, keys);
   }
 
@@ -77,9 +78,10 @@ public final class RecordLockStore implements LockStore {
 
   // Not bounded by the store timeout, which is too short for a cold JVM to load a driver.
   private static void probe(RecordStore store, StoreContext context, String address) {
+    String key = new Keys(context.namespace()).counter(0);
     try {
       Blocking.get(
-          store.read(new Keys(context.namespace()).counter(0)).thenCombine(store.time(), List::of),
+          store.prepare().thenCompose(ready -> store.read(key)).thenCompose(found -> store.time()),
           context.connectTimeout());
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       if (e instanceof InterruptedException) {

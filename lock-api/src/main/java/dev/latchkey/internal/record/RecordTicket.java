@@ -228,6 +228,7 @@ final class RecordTicket implements Ticket {
       polling = new Polling(kit.traits());
     }
     if (polling != null) {
+      kit.onWait().accept(key);
       pause = Math.min(pause, polling.pauseNanos(record, record.indexOf(request.id()), now));
     }
     return Outcome.queued(Duration.ofNanos(pause));

@@ -18,6 +18,7 @@ import java.util.function.Function;
  * <p>A provider with a few connections serves its calls in order, so a renewal would wait there
  * behind a burst of acquires. The backlog is therefore kept here, where a renewal can pass it. The
  * number of other calls in flight grows while answers are prompt, and shrinks while they are not.
+ * Each failure halves it, since the store may be throttling this client.
  */
 final class StoreCalls {
   /** Which calls go first. */
@@ -36,14 +37,16 @@ final class StoreCalls {
   private final StoreContext context;
   private final SplittableRandom random;
   private final long promptNanos;
+  private final int largestWindow;
   private final Queue<Runnable> releases = new ArrayDeque<>();
   private final Queue<Runnable> others = new ArrayDeque<>();
   private int window = FIRST_WINDOW;
   private int inFlight;
   private long roundTripNanos = SHORTEST_TRIP_NANOS;
 
-  StoreCalls(RecordStore store, StoreContext context) {
+  StoreCalls(RecordStore store, StoreContext context, int maxCalls) {
     this.store = store;
+    this.largestWindow = maxCalls - Math.max(1, maxCalls / 4);
     this.context = context;
     this.random = new SplittableRandom(context.clientId().hashCode());
     this.promptNanos =
@@ -75,7 +78,7 @@ final class StoreCalls {
   }
 
   private void fillWindow() {
-    while (inFlight < window && hasBacklog()) {
+    while (inFlight < Math.min(window, largestWindow) && hasBacklog()) {
       (releases.isEmpty() ? others : releases).remove().run();
     }
   }
@@ -91,12 +94,15 @@ final class StoreCalls {
         .whenComplete(
             (answer, failure) -> {
               inFlight--;
-              if (context.nanoTime() - sentAt > promptNanos) {
+              window = Math.min(window, largestWindow);
+              if (failure != null) {
+                window = Math.max(SMALLEST_WINDOW, window / 2);
+              } else if (context.nanoTime() - sentAt > promptNanos) {
                 window = Math.max(SMALLEST_WINDOW, window - 1);
               } else if (!hasBacklog()) {
                 // The link may be slower by the next burst.
                 window = Math.max(FIRST_WINDOW, Math.min(window, 2 * inFlight));
-              } else if (failure == null) {
+              } else {
                 window++;
               }
               fillWindow();

@@ -18,8 +18,9 @@ public final class RecordLocks {
   private RecordLocks() {}
 
   /**
-   * Proves that the store answers a read and tells its time, and returns locks that close it when
-   * they are closed. Blocks for at most the connect timeout, and closes the store if it throws.
+   * Prepares the store, proves that it answers a read and tells its time, and returns locks that
+   * close it when they are closed. Blocks for at most the connect timeout, and closes the store if
+   * it throws.
    *
    * @param address names the store in an error, and so must not have a password
    * @throws LockUnavailableException if the store is unreachable or refuses the client
@@ -28,7 +29,7 @@ public final class RecordLocks {
     return RecordLockStore.open(store, context, address);
   }
 
-  /** Like {@link #open}, for a store that is known to answer. Does not block. */
+  /** Like {@link #open}, for a store that is ready and known to answer. Does not block. */
   public static LockStore of(RecordStore store, StoreContext context) {
     return RecordLockStore.start(store, context);
   }

@@ -3,6 +3,7 @@ package dev.latchkey.spi.record;
 import dev.latchkey.spi.StoreRefusedException;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  *       choice. <b>A key never has the same version twice, even after it was deleted.</b>
  * </ul>
  *
- * <p>No method but {@link #close} may block. Calls are made one at a time, from any thread, and
- * many may be unanswered at once, also for one key. A stage may complete on any thread.
+ * <p>No method but {@link #close} may block: run a driver that does on {@link DriverThreads}. Calls
+ * are made one at a time, from any thread, and many may be unanswered at once, also for one key. A
+ * stage may complete on any thread.
  *
  * <p>A failed stage means "outcome unknown", and is the answer to every error, throttling included.
  * The call is made again after a pause, so turn the driver's own retries off. Fail with {@link
@@ -32,6 +34,15 @@ public interface RecordStore extends AutoCloseable {
 
   /** The longest version. */
   int MAX_VERSION_LENGTH = 128;
+
+  /**
+   * Makes the store ready, for instance by checking the server's version and creating a table.
+   * {@link RecordLocks#open} calls this once, before anything else, and allows it the connect
+   * timeout.
+   */
+  default CompletionStage<?> prepare() {
+    return CompletableFuture.completedFuture(true);
+  }
 
   /**
    * Reads a record, or finds that there is none. The answer must reflect every write that any
@@ -82,6 +93,13 @@ public interface RecordStore extends AutoCloseable {
    * @param prefix with which every key of interest starts
    */
   default void watch(String prefix, Consumer<String> changed) {}
+
+  /**
+   * Says that a request of this client waits for a record to change, and is repeated at least about
+   * once a second until none does. A provider whose {@link #watch} is costly may run it only while
+   * these calls come. It should then report the awaited keys whenever the watch starts.
+   */
+  default void awaiting(String key) {}
 
   /**
    * Stops the store's threads and closes what it opened, never what it borrowed. May block for

@@ -18,18 +18,21 @@ public final class RecordTraits {
   private final Duration clockTick;
   private final Duration clockMargin;
   private final Duration pollInterval;
+  private final int maxCalls;
 
   private RecordTraits(
       int maxBytes,
       Set<Guarantee> guarantees,
       Duration clockTick,
       Duration clockMargin,
-      Duration pollInterval) {
+      Duration pollInterval,
+      int maxCalls) {
     this.maxBytes = maxBytes;
     this.guarantees = guarantees;
     this.clockTick = clockTick;
     this.clockMargin = clockMargin;
     this.pollInterval = pollInterval;
+    this.maxCalls = maxCalls;
   }
 
   /**
@@ -53,7 +56,12 @@ public final class RecordTraits {
               + " they give neither SURVIVES_CLOCK_JUMP nor TOKENS_SURVIVE_DATA_LOSS");
     }
     return new RecordTraits(
-        maxBytes, Set.copyOf(guarantees), MILLISECOND, Duration.ZERO, Duration.ofMillis(100));
+        maxBytes,
+        Set.copyOf(guarantees),
+        MILLISECOND,
+        Duration.ZERO,
+        Duration.ofMillis(100),
+        Integer.MAX_VALUE);
   }
 
   /**
@@ -70,7 +78,8 @@ public final class RecordTraits {
         guarantees,
         check("clock's tick", tick, MILLISECOND),
         check("clock's margin", margin, Duration.ZERO),
-        pollInterval);
+        pollInterval,
+        maxCalls);
   }
 
   /**
@@ -83,7 +92,23 @@ public final class RecordTraits {
         guarantees,
         clockTick,
         clockMargin,
-        check("poll interval", interval, MILLISECOND));
+        check("poll interval", interval, MILLISECOND),
+        maxCalls);
+  }
+
+  /**
+   * Returns a copy for a store that runs only so many calls at once, for want of more threads or
+   * connections. The kit leaves a quarter of them, and at least one, to renewals.
+   *
+   * @param calls at least 2
+   */
+  public RecordTraits withMaxCalls(int calls) {
+    if (calls < 2) {
+      throw new IllegalArgumentException(
+          "A store must run at least 2 calls at once, so that one is left for renewals, not "
+              + calls);
+    }
+    return new RecordTraits(maxBytes, guarantees, clockTick, clockMargin, pollInterval, calls);
   }
 
   /** Returns the longest text that a record can have. */
@@ -109,6 +134,11 @@ public final class RecordTraits {
   /** Returns the pause between the reads of a waiter that is next in line. */
   public Duration pollInterval() {
     return pollInterval;
+  }
+
+  /** Returns how many calls the store runs at once, which by default has no limit. */
+  public int maxCalls() {
+    return maxCalls;
   }
 
   private static Duration check(String what, Duration value, Duration least) {

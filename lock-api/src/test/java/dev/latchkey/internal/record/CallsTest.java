@@ -113,6 +113,47 @@ class CallsTest {
   }
 
   @Test
+  void theStoreIsToldOfAWaiterEachTimeThatItChecks() {
+    granted(a.ticket("x"));
+    Ticket waiter = b.ticket("x");
+    store.await(waiter.acquire());
+    store.await(waiter.acquire());
+
+    String key = RecordLocks.keyOf(FakeClient.NAMESPACE, "x");
+    assertThat(a.awaited).isEmpty();
+    assertThat(b.awaited).containsExactly(key, key);
+  }
+
+  @Test
+  void aBurstLeavesAQuarterOfTheStoresCallsToRenewals() {
+    store.traits = store.traits.withMaxCalls(8);
+    FakeClient client = store.client();
+    Ticket holder = granted(client.ticket("held"));
+    List<Call<?>> unanswered = new ArrayList<>();
+    client.catcher = call -> call.what().equals("create lock") && unanswered.add(call);
+    IntStream.range(0, 100).forEach(i -> client.ticket("x" + i).acquire());
+    store.pass(LEASE.dividedBy(3));
+
+    assertThat(unanswered).hasSize(6);
+    assertThat(store.await(holder.renew()).isGone()).isFalse();
+  }
+
+  @Test
+  void aStoreThatThrottlesGetsFewerCallsAtOnce() {
+    List<Call<?>> unanswered = new ArrayList<>();
+    a.catcher = call -> call.what().equals("create lock") && unanswered.add(call);
+    IntStream.range(0, 200).forEach(i -> a.ticket("x" + i).acquire());
+    store.pass(Duration.ofMillis(50));
+    List<Call<?>> throttled = List.copyOf(unanswered);
+    unanswered.clear();
+    throttled.forEach(call -> call.reply().completeExceptionally(new IOException("Slow down")));
+    store.pass(Duration.ofMillis(50));
+
+    assertThat(throttled).hasSizeGreaterThanOrEqualTo(16);
+    assertThat(unanswered).hasSize(4);
+  }
+
+  @Test
   void busyIsNeverAnsweredFromMemory() {
     Ticket holder = granted(a.ticket("x"));
     assertThat(b.tryOnce("x")).isEqualTo(Kind.BUSY);

@@ -50,6 +50,9 @@ final class FakeClient implements StoreContext, RecordStore {
   /** The ids of the requests that were woken. */
   final List<String> woken = new ArrayList<>();
 
+  /** The keys for which the kit has said that a request waits. */
+  final List<String> awaited = new ArrayList<>();
+
   final LockStore locks;
   Duration oneWay = Duration.ofMillis(1);
   Duration storeTimeout = Duration.ofSeconds(60);
@@ -136,6 +139,11 @@ final class FakeClient implements StoreContext, RecordStore {
   @Override
   public void watch(String prefix, Consumer<String> changed) {
     watcher = changed;
+  }
+
+  @Override
+  public void awaiting(String key) {
+    awaited.add(key);
   }
 
   @Override
