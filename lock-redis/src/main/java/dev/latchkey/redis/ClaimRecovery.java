@@ -29,7 +29,11 @@ final class ClaimRecovery {
     long whole = survey.values().stream().filter(NodeReport::isWhole).count();
     // Once more than a minority has lost data, enough whole nodes will never answer.
     boolean isPastSaving = survey.size() - whole > quorum.minority();
-    if (whole <= quorum.minority() && !isPastSaving) {
+    // Then enough nodes must catch up together. Of three, one is down and two are empty. If the
+    // first became whole while the second sat out, the loss would look like a minority's, and the
+    // second would wait for the node that is down.
+    long ready = survey.values().stream().filter(r -> r.standing() != Standing.SITTING_OUT).count();
+    if ((isPastSaving ? ready : whole) <= quorum.minority()) {
       return;
     }
     survey.forEach(

@@ -45,6 +45,18 @@ final class RedisErrors {
         : cause;
   }
 
+  /** Says where a right is missing, since a sentinel has users of its own. */
+  static Throwable fromSentinel(Throwable failure) {
+    String message = describe(Failures.unwrap(failure));
+    return MISSING_RIGHT.matcher(message).find()
+        ? new StoreRefusedException(
+            "On the sentinels the user needs +sentinel|master +sentinel|get-master-addr-by-name"
+                + " +sentinel|sentinels: "
+                + message,
+            null)
+        : failure;
+  }
+
   /** Returns the error that an operation's reply stands for, if any. */
   static @Nullable Throwable in(Reply reply, Operation operation) {
     return switch (reply.status()) {

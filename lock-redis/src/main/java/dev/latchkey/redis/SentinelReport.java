@@ -26,6 +26,7 @@ record SentinelReport(long epoch, RedisURI master, Map<String, RedisURI> peers) 
         wire.send("SENTINEL", "GET-MASTER-ADDR-BY-NAME", masterName);
     CompletableFuture<Object> others = wire.send("SENTINEL", "SENTINELS", masterName);
     return CompletableFuture.allOf(state, address, others)
+        .exceptionallyCompose(e -> CompletableFuture.failedFuture(RedisErrors.fromSentinel(e)))
         .thenApply(
             all -> {
               Reply master = Reply.of(address.join());

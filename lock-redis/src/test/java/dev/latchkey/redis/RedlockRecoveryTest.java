@@ -155,6 +155,18 @@ class RedlockRecoveryTest {
     }
   }
 
+  @Test
+  void emptyNodesThatWereFoundAtDifferentTimesTakeClaimsWithANodeDown() {
+    nodes.get(2).kill();
+    String info = nodes.get(0).command("INFO", "server").toString();
+    String run = info.split("run_id:")[1].lines().findFirst().orElseThrow();
+    nodes.get(0).command("HSET", "latchkey/v1/member", "run", run, "since", "1", "founder", "0");
+
+    try (LockClient locks = connect(url + "?lease=2s&storeTimeout=20s")) {
+      assertThat(locks.tryClaim("report", DAY)).isTrue();
+    }
+  }
+
   /** The second majority shares only the restarted node with the first. */
   @Test
   void tokensAheadOfTheClockOutlastARestart() {

@@ -67,6 +67,17 @@ class SentinelTest {
   }
 
   @Test
+  void aRightThatIsMissingOnTheSentinelsIsNamedAsSuch() {
+    String tooFewRights =
+        "ACL SETUSER narrow on >other +ping +sentinel|get-master-addr-by-name +sentinel|sentinels";
+    GROUP.sentinels().forEach(node -> node.command(tooFewRights.split(" ")));
+
+    assertThatThrownBy(() -> connect(URL + "&sentinelUser=narrow&sentinelPassword=other"))
+        .isInstanceOf(LockUnavailableException.class)
+        .hasMessageContainingAll("On the sentinels", "+sentinel|master");
+  }
+
+  @Test
   void aSentinelOrAReplicaUnderTheWrongSchemeIsNamedAsSuch() {
     String tls = "?" + tlsOptions();
     assertThatIllegalArgumentException()
