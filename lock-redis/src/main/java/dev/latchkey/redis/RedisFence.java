@@ -1,6 +1,8 @@
 package dev.latchkey.redis;
 
 import dev.latchkey.StaleTokenException;
+import dev.latchkey.redis.internal.script.Keys;
+import dev.latchkey.redis.internal.script.Script;
 import dev.latchkey.spi.Blocking;
 import java.util.List;
 import java.util.Locale;

@@ -1,5 +1,13 @@
 package dev.latchkey.redis;
 
+import dev.latchkey.redis.internal.redlock.RedlockStore;
+import dev.latchkey.redis.internal.script.Deployment;
+import dev.latchkey.redis.internal.script.StoreSetup;
+import dev.latchkey.redis.internal.single.RedisStore;
+import dev.latchkey.redis.internal.topology.Discovery;
+import dev.latchkey.redis.internal.topology.Masters;
+import dev.latchkey.redis.internal.transport.DirectClients;
+import dev.latchkey.redis.internal.transport.ServerAccess;
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
@@ -16,8 +24,6 @@ import java.util.TreeSet;
  * redlock} URLs.
  */
 public final class RedisLockProvider implements LockProvider {
-  static final int PORT = 6379;
-
   /** Creates the provider, for {@link ServiceLoader}. */
   public RedisLockProvider() {}
 
@@ -53,14 +59,14 @@ public final class RedisLockProvider implements LockProvider {
           case "redis-sentinel" -> Discovery.sentinel(url, context);
           default -> single(url, context);
         };
-    Setup setup =
-        new Setup(context, cluster ? Deployment.CLUSTER : Deployment.SINGLE, compat, replicas);
+    StoreSetup setup =
+        new StoreSetup(context, cluster ? Deployment.CLUSTER : Deployment.SINGLE, compat, replicas);
     return RedisStore.open(url.toString(), setup, masters);
   }
 
   private static Masters single(StoreUrl url, StoreContext context) {
-    Access access = new Access(url, url.path());
-    List<String> addresses = access.addresses(PORT);
+    ServerAccess access = new ServerAccess(url, url.path());
+    List<String> addresses = access.addresses(ServerAccess.PORT);
     if (addresses.size() > 1) {
       throw new IllegalArgumentException(
           url.scheme()

@@ -1,5 +1,10 @@
 package dev.latchkey.redis;
 
+import dev.latchkey.redis.internal.script.Deployment;
+import dev.latchkey.redis.internal.script.Keys;
+import dev.latchkey.redis.internal.script.StoreSetup;
+import dev.latchkey.redis.internal.single.RedisStore;
+import dev.latchkey.redis.internal.topology.Discovery;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreContext;
@@ -59,7 +64,7 @@ public final class RedisSettings implements StoreSettings {
   public LockStore open(StoreContext context) {
     Deployment deployment =
         redisson.getConfig().isClusterConfig() ? Deployment.CLUSTER : Deployment.SINGLE;
-    Setup setup = new Setup(context, deployment, redissonCompat, replicas);
+    StoreSetup setup = new StoreSetup(context, deployment, redissonCompat, replicas);
     if (redissonCompat) {
       checkNameMapper(setup.keys());
     }

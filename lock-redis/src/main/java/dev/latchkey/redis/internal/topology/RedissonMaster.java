@@ -1,0 +1,44 @@
+package dev.latchkey.redis.internal.topology;
+
+import java.util.List;
+import java.util.function.Supplier;
+import org.redisson.Redisson;
+import org.redisson.client.RedisClient;
+import org.redisson.client.RedisException;
+import org.redisson.connection.MasterSlaveEntry;
+
+/** The one master of a Redisson client that has neither Sentinel nor a Cluster to ask. */
+final class RedissonMaster implements Masters {
+  private final Redisson redisson;
+  private final Supplier<RedisClient> master = this::client;
+
+  RedissonMaster(Redisson redisson) {
+    this.redisson = redisson;
+  }
+
+  @Override
+  public Supplier<RedisClient> of(int slot) {
+    return master;
+  }
+
+  @Override
+  public List<Supplier<RedisClient>> all() {
+    return List.of(master);
+  }
+
+  @Override
+  public boolean failsOver() {
+    return !redisson.getConfig().isSingleConfig();
+  }
+
+  @Override
+  public void close() {}
+
+  private RedisClient client() {
+    MasterSlaveEntry entry = redisson.getCommandExecutor().getConnectionManager().getEntry(0);
+    if (entry == null) {
+      throw new RedisException("The Redisson client knows of no master");
+    }
+    return entry.getClient();
+  }
+}
