@@ -6,6 +6,7 @@ import dev.latchkey.redis.internal.script.Operation;
 import dev.latchkey.redis.internal.script.ScriptRunner;
 import dev.latchkey.redis.internal.script.ServerFacts;
 import dev.latchkey.redis.internal.script.StoreSetup;
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import dev.latchkey.redis.internal.transport.RedisErrors;
 import dev.latchkey.redis.internal.transport.Reply;
@@ -18,9 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.redisson.client.RedisClient;
 
 /** One of Redlock's independent servers, and whether it is keeping up. */
 final class RedlockNode {
@@ -52,14 +51,14 @@ final class RedlockNode {
     }
   }
 
-  RedlockNode(Quorum quorum, int index, String address, Supplier<RedisClient> client) {
+  RedlockNode(Quorum quorum, int index, String address, Endpoint endpoint) {
     StoreSetup setup = quorum.setup;
     this.quorum = quorum;
     this.index = index;
     this.address = address;
     this.context = setup.context();
-    this.link = new MasterLink(setup, client, pipeline -> greet(pipeline, setup));
-    this.wakeUps = new Subscription(context, client, false);
+    this.link = new MasterLink(setup, endpoint, pipeline -> greet(pipeline, setup));
+    this.wakeUps = new Subscription(context, endpoint, false);
   }
 
   CompletionStage<Reply> run(Operation operation) {

@@ -1,5 +1,6 @@
 package dev.latchkey.redis.internal.script;
 
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import dev.latchkey.redis.internal.transport.Reconnector;
 import dev.latchkey.redis.internal.transport.RedisErrors;
@@ -10,8 +11,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.redisson.client.RedisClient;
 
 /** The way to one master: batches of operations over a connection that is replaced on demand. */
 public final class MasterLink {
@@ -25,26 +24,24 @@ public final class MasterLink {
   private static final int REDLOCK_LANES = 1;
 
   private final StoreSetup setup;
-  private final Supplier<RedisClient> client;
+  private final Endpoint endpoint;
   private final Reconnector connector;
   private final ScriptRunner scripts;
   private final Batcher<Operation, Reply> batcher;
 
   /** Creates a link that uses no connection before the stage from {@code greeting} succeeds. */
   public MasterLink(
-      StoreSetup setup,
-      Supplier<RedisClient> client,
-      Function<Pipeline, CompletionStage<?>> greeting) {
+      StoreSetup setup, Endpoint endpoint, Function<Pipeline, CompletionStage<?>> greeting) {
     this.setup = setup;
-    this.client = client;
-    this.connector = new Reconnector(setup.context(), client, greeting);
+    this.endpoint = endpoint;
+    this.connector = new Reconnector(setup.context(), endpoint, greeting);
     this.scripts = new ScriptRunner(setup);
     int lanes = setup.deployment() == Deployment.REDLOCK ? REDLOCK_LANES : LANES;
     this.batcher = Batcher.create(setup.context(), MAX_BATCH, lanes, this::send);
   }
 
-  public RedisClient client() {
-    return client.get();
+  public Endpoint endpoint() {
+    return endpoint;
   }
 
   public CompletionStage<Reply> run(Operation operation) {

@@ -11,6 +11,7 @@ import dev.latchkey.redis.internal.script.ServerFacts;
 import dev.latchkey.redis.internal.script.StoreSetup;
 import dev.latchkey.redis.internal.script.WakeUpListener;
 import dev.latchkey.redis.internal.topology.Masters;
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Opening;
 import dev.latchkey.redis.internal.transport.Reply;
 import dev.latchkey.redis.internal.transport.Slots;
@@ -28,7 +29,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisException;
@@ -212,9 +212,9 @@ public final class RedisStore implements LockStore {
     return Slots.of(setup.keys().main(name));
   }
 
-  private RedisClient anyMaster() {
-    List<Supplier<RedisClient>> all = masters.all();
-    return all.get(ThreadLocalRandom.current().nextInt(all.size())).get();
+  private CompletionStage<RedisClient> anyMaster() {
+    List<Endpoint> all = masters.all();
+    return all.get(ThreadLocalRandom.current().nextInt(all.size())).client();
   }
 
   private void keepRepaired() {

@@ -55,7 +55,7 @@ final class RedissonReleases {
     boolean sharded = setup.deployment() == Deployment.CLUSTER;
     Subscription subscription =
         subscriptions.computeIfAbsent(
-            link, master -> new Subscription(setup.context(), master::client, sharded));
+            link, master -> new Subscription(setup.context(), master.endpoint(), sharded));
     Watch watch = new Watch(link, subscription, waiters);
     watches.put(channel, watch);
     subscription.add(channel, watch);

@@ -6,6 +6,7 @@ import dev.latchkey.redis.internal.script.MasterLink;
 import dev.latchkey.redis.internal.script.Operation;
 import dev.latchkey.redis.internal.script.StoreSetup;
 import dev.latchkey.redis.internal.topology.Masters;
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import dev.latchkey.redis.internal.transport.Reply;
 import dev.latchkey.redis.internal.transport.Slots;
@@ -20,11 +21,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.redisson.client.RedisAskException;
-import org.redisson.client.RedisClient;
 import org.redisson.client.RedisRedirectException;
 
 /**
@@ -36,13 +35,13 @@ final class Router {
   private final StoreSetup setup;
   private final Masters masters;
   private final Consumer<MasterLink> onNewMaster;
-  private final Map<Supplier<RedisClient>, MasterLink> links = new ConcurrentHashMap<>();
+  private final Map<Endpoint, MasterLink> links = new ConcurrentHashMap<>();
 
   /** Until when to keep the link to a server that a redirect has named, master or not. */
-  private final Map<Supplier<RedisClient>, Long> redirects = new ConcurrentHashMap<>();
+  private final Map<Endpoint, Long> redirects = new ConcurrentHashMap<>();
 
-  private final Map<Supplier<RedisClient>, String> replicationIds = new ConcurrentHashMap<>();
-  private Set<Supplier<RedisClient>> known;
+  private final Map<Endpoint, String> replicationIds = new ConcurrentHashMap<>();
+  private Set<Endpoint> known;
   private volatile boolean closed;
 
   /**
@@ -92,8 +91,8 @@ final class Router {
    * them, and reports their successors. For the engine's thread.
    */
   void update() {
-    Set<Supplier<RedisClient>> before = known;
-    Set<Supplier<RedisClient>> current = Set.copyOf(masters.all());
+    Set<Endpoint> before = known;
+    Set<Endpoint> current = Set.copyOf(masters.all());
     known = current;
     long now = setup.context().nanoTime();
     redirects.values().removeIf(keepUntil -> keepUntil < now);
@@ -135,13 +134,13 @@ final class Router {
         .orElseGet(() -> CompletableFuture.failedFuture(failure));
   }
 
-  private MasterLink redirectedTo(Supplier<RedisClient> server) {
+  private MasterLink redirectedTo(Endpoint server) {
     long keepNanos = setup.context().lease().plus(setup.context().storeTimeout()).toNanos();
     redirects.put(server, setup.context().nanoTime() + keepNanos);
     return link(server);
   }
 
-  private MasterLink link(Supplier<RedisClient> master) {
+  private MasterLink link(Endpoint master) {
     MasterLink link =
         links.computeIfAbsent(
             master, server -> new MasterLink(setup, server, pipeline -> greet(server, pipeline)));
@@ -156,7 +155,7 @@ final class Router {
    * failover behind one host name. Either breaks the connection and gives a new replication id. No
    * call waits for this, and a user may lack the right to it.
    */
-  private CompletionStage<?> greet(Supplier<RedisClient> server, Pipeline pipeline) {
+  private CompletionStage<?> greet(Endpoint server, Pipeline pipeline) {
     pipeline
         .send("INFO", "replication")
         .thenAccept(

@@ -16,14 +16,14 @@ interface ClientFactory extends AutoCloseable {
   RedisURI locate(String host, String port);
 
   /**
-   * Returns a new client for a server that has data.
+   * Gives a new client for a server that has data.
    *
    * @param certified the name that its certificate must bear
    */
-  RedisClient toNode(RedisURI address, String certified);
+  CompletionStage<RedisClient> toNode(RedisURI address, String certified);
 
-  /** Returns a new client for a sentinel. */
-  RedisClient toSentinel(RedisURI address);
+  /** Gives a new client for a sentinel. */
+  CompletionStage<RedisClient> toSentinel(RedisURI address);
 
   /** Makes a new connection to a sentinel ready for use. */
   default CompletionStage<?> greetSentinel(Pipeline pipeline) {

@@ -1,5 +1,6 @@
 package dev.latchkey.redis.internal.topology;
 
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import dev.latchkey.redis.internal.transport.Reconnector;
 import dev.latchkey.redis.internal.transport.Slots;
@@ -15,10 +16,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.redisson.client.RedisClient;
 import org.redisson.client.RedisException;
 import org.redisson.misc.RedisURI;
 
@@ -34,7 +33,7 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
   private record Owner(String id, long epoch, Server server) {}
 
   private volatile @Nullable Owner[] owners = new Owner[Slots.COUNT];
-  private volatile List<Supplier<RedisClient>> serving = List.of();
+  private volatile List<Endpoint> serving = List.of();
 
   /** A redirect gives a node's IP address by default, even if the node has a host name. */
   private volatile Map<RedisURI, RedisURI> hostNames = Map.of();
@@ -46,7 +45,7 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
   }
 
   @Override
-  public Supplier<RedisClient> of(int slot) {
+  public Endpoint of(int slot) {
     Owner owner = owners[slot];
     if (owner == null) {
       throw new RedisException("No master of slot " + slot + " is known");
@@ -62,13 +61,13 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
 
   /** The target may be a host name, or a node that has no slot yet, so it is taken as it comes. */
   @Override
-  public Optional<Supplier<RedisClient>> at(RedisURI target) {
+  public Optional<Endpoint> at(RedisURI target) {
     RedisURI address = factory.locate(target.getHost(), String.valueOf(target.getPort()));
     return Optional.of(server(hostNames.getOrDefault(address, address)));
   }
 
   @Override
-  public List<Supplier<RedisClient>> all() {
+  public List<Endpoint> all() {
     return serving;
   }
 
@@ -132,7 +131,7 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
     owners = next;
     hostNames = named;
     probes.keep(addresses);
-    List<Supplier<RedisClient>> before = serving;
+    List<Endpoint> before = serving;
     serving = serving(next, byId);
     found.complete(true);
     if (!serving.equals(before)) {
@@ -150,8 +149,7 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
   }
 
   /** Leaves out a master that is down and has no successor, so that the others stay usable. */
-  private static List<Supplier<RedisClient>> serving(
-      @Nullable Owner[] owners, Map<String, ClusterNode> report) {
+  private static List<Endpoint> serving(@Nullable Owner[] owners, Map<String, ClusterNode> report) {
     return IntStream.range(0, owners.length)
         .filter(slot -> slot == 0 || !Objects.equals(owners[slot], owners[slot - 1]))
         .mapToObj(slot -> owners[slot])
@@ -164,7 +162,7 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
         .map(Owner::server)
         .distinct()
         .sorted(Comparator.comparing(Server::label))
-        .<Supplier<RedisClient>>map(server -> server)
+        .<Endpoint>map(server -> server)
         .toList();
   }
 

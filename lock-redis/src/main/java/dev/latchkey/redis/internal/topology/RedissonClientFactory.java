@@ -1,6 +1,8 @@
 package dev.latchkey.redis.internal.topology;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
@@ -69,15 +71,17 @@ final class RedissonClientFactory implements ClientFactory {
   }
 
   @Override
-  public RedisClient toNode(RedisURI address, String certified) {
+  public CompletionStage<RedisClient> toNode(RedisURI address, String certified) {
     RedisURI withLogin =
         login == null ? address : new RedisURI(login.getUsername(), login.getPassword(), address);
-    return manager.createClient(NodeType.MASTER, withLogin, certified);
+    return CompletableFuture.completedFuture(
+        manager.createClient(NodeType.MASTER, withLogin, certified));
   }
 
   @Override
-  public RedisClient toSentinel(RedisURI address) {
-    return manager.createClient(NodeType.SENTINEL, address, null);
+  public CompletionStage<RedisClient> toSentinel(RedisURI address) {
+    return CompletableFuture.completedFuture(
+        manager.createClient(NodeType.SENTINEL, address, null));
   }
 
   @Override

@@ -1,7 +1,8 @@
 package dev.latchkey.redis.internal.topology;
 
+import dev.latchkey.redis.internal.transport.Endpoint;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
 import org.redisson.Redisson;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisException;
@@ -10,19 +11,19 @@ import org.redisson.connection.MasterSlaveEntry;
 /** The one master of a Redisson client that has neither Sentinel nor a Cluster to ask. */
 final class RedissonMaster implements Masters {
   private final Redisson redisson;
-  private final Supplier<RedisClient> master = this::client;
+  private final Endpoint master = () -> CompletableFuture.completedFuture(client());
 
   RedissonMaster(Redisson redisson) {
     this.redisson = redisson;
   }
 
   @Override
-  public Supplier<RedisClient> of(int slot) {
+  public Endpoint of(int slot) {
     return master;
   }
 
   @Override
-  public List<Supplier<RedisClient>> all() {
+  public List<Endpoint> all() {
     return List.of(master);
   }
 

@@ -2,6 +2,7 @@ package dev.latchkey.redis.internal.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import dev.latchkey.redis.internal.transport.Reconnector;
 import dev.latchkey.spi.StoreContext;
@@ -13,9 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.redisson.client.RedisClient;
 import org.redisson.misc.RedisURI;
 
 /**
@@ -43,12 +42,12 @@ final class SentinelMasters extends DiscoveredMasters<SentinelReport> {
   }
 
   @Override
-  public Supplier<RedisClient> of(int slot) {
+  public Endpoint of(int slot) {
     return requireNonNull(master);
   }
 
   @Override
-  public List<Supplier<RedisClient>> all() {
+  public List<Endpoint> all() {
     return List.of(of(0));
   }
 

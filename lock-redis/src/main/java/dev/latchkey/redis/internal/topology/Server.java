@@ -1,24 +1,24 @@
 package dev.latchkey.redis.internal.topology;
 
-import java.util.function.Supplier;
+import dev.latchkey.redis.internal.transport.Endpoint;
+import java.util.concurrent.CompletionStage;
 import org.redisson.client.RedisClient;
 import org.redisson.misc.RedisURI;
 
 /**
- * A server that Sentinel or a Cluster has named. It supplies a new client each time, because a
- * client looks its host up only once.
+ * A server that Sentinel or a Cluster has named.
  *
  * @param label the address as text
  * @param certified the name that its certificate must bear
  */
 record Server(String label, RedisURI address, String certified, ClientFactory factory)
-    implements Supplier<RedisClient> {
+    implements Endpoint {
   Server(RedisURI address, String certified, ClientFactory factory) {
     this(address.toString(), address, certified, factory);
   }
 
   @Override
-  public RedisClient get() {
+  public CompletionStage<RedisClient> client() {
     return factory.toNode(address, certified);
   }
 

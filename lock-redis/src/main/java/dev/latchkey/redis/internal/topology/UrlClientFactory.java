@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisAuthRequiredException;
 import org.redisson.client.RedisClient;
 import org.redisson.misc.RedisURI;
@@ -19,15 +18,12 @@ import org.redisson.misc.RedisURI;
 /** Reaches servers with the credentials and certificates of a URL. */
 final class UrlClientFactory implements ClientFactory {
   private final List<RedisURI> seeds;
-  private final @Nullable String sentinelUser;
-  private final @Nullable String sentinelPassword;
+  private final StoreUrl url;
   private final DirectClients clients;
 
   UrlClientFactory(StoreUrl url, ServerAccess access, int defaultPort, StoreContext context) {
-    Optional<String> ownPassword = url.option("sentinelPassword");
+    this.url = url;
     seeds = access.addresses(defaultPort).stream().map(RedisURI::new).distinct().toList();
-    sentinelUser = url.option("sentinelUser").orElse(ownPassword.isEmpty() ? access.user() : null);
-    sentinelPassword = ownPassword.orElse(access.password());
     clients = new DirectClients(context, access);
   }
 
@@ -43,20 +39,17 @@ final class UrlClientFactory implements ClientFactory {
   }
 
   @Override
-  public RedisClient toNode(RedisURI address, String certified) {
-    return RedisClient.create(clients.config(address).setSslHostname(certified));
+  public CompletionStage<RedisClient> toNode(RedisURI address, String certified) {
+    return clients.create(address, config -> config.setSslHostname(certified));
   }
 
   /** The client sends nothing of its own, since it is not known yet whether to log in. */
   @Override
-  public RedisClient toSentinel(RedisURI address) {
-    return RedisClient.create(
-        clients
-            .config(address)
-            .setUsername(null)
-            .setPassword(null)
-            .setDatabase(0)
-            .setPingConnectionInterval(0));
+  public CompletionStage<RedisClient> toSentinel(RedisURI address) {
+    return clients.create(
+        address,
+        config ->
+            config.setUsername(null).setPassword(null).setDatabase(0).setPingConnectionInterval(0));
   }
 
   /** Sentinels often have no password while their master has one, and then they refuse AUTH. */
@@ -66,10 +59,19 @@ final class UrlClientFactory implements ClientFactory {
         .send("PING")
         .exceptionallyCompose(
             failure ->
-                sentinelPassword != null
-                        && Failures.find(failure, RedisAuthRequiredException.class).isPresent()
-                    ? pipeline.logIn(sentinelUser, sentinelPassword)
+                Failures.find(failure, RedisAuthRequiredException.class).isPresent()
+                    ? url.withFreshCredentials().thenCompose(now -> logIn(pipeline, now, failure))
                     : CompletableFuture.failedFuture(failure));
+  }
+
+  private static CompletionStage<Object> logIn(Pipeline sentinel, StoreUrl url, Throwable demand) {
+    Optional<String> ownPassword = url.option("sentinelPassword");
+    Optional<String> user =
+        url.option("sentinelUser").or(() -> url.user().filter(masters -> ownPassword.isEmpty()));
+    return ownPassword
+        .or(url::password)
+        .map(password -> sentinel.logIn(user.orElse(null), password))
+        .orElseGet(() -> CompletableFuture.failedFuture(demand));
   }
 
   @Override

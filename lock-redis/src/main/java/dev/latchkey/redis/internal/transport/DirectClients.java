@@ -1,6 +1,7 @@
 package dev.latchkey.redis.internal.transport;
 
 import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreUrl;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -11,8 +12,9 @@ import io.netty.util.HashedWheelTimer;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisClientConfig;
 import org.redisson.client.protocol.RedisCommands;
@@ -41,13 +43,20 @@ public final class DirectClients implements AutoCloseable {
     Objects.requireNonNull(RedisCommands.PING);
   }
 
-  /** Supplies a new client each time, because a client looks its host up only once. */
-  public Supplier<RedisClient> at(String address) {
-    RedisClientConfig config = config(new RedisURI(address));
-    return () -> RedisClient.create(config);
+  public Endpoint at(String address) {
+    RedisURI server = new RedisURI(address);
+    return () -> create(server, UnaryOperator.identity());
   }
 
-  public RedisClientConfig config(RedisURI address) {
+  /** Gives a client with the credentials as they are now. */
+  public CompletionStage<RedisClient> create(
+      RedisURI address, UnaryOperator<RedisClientConfig> adjust) {
+    return access
+        .login()
+        .thenApply(login -> RedisClient.create(adjust.apply(config(address, login))));
+  }
+
+  private RedisClientConfig config(RedisURI address, StoreUrl login) {
     int timeoutMillis = millis(context.storeTimeout());
     RedisClientConfig config =
         new RedisClientConfig()
@@ -60,8 +69,8 @@ public final class DirectClients implements AutoCloseable {
             .setConnectTimeout(timeoutMillis)
             .setCommandTimeout(timeoutMillis)
             .setPingConnectionInterval(Math.max(PING_MILLIS, timeoutMillis))
-            .setUsername(access.user())
-            .setPassword(access.password())
+            .setUsername(login.user().orElse(null))
+            .setPassword(login.password().orElse(null))
             .setDatabase(access.database());
     access.files().trustManagers().ifPresent(config::setSslTrustManagerFactory);
     access.files().keyManagers().ifPresent(config::setSslKeyManagerFactory);

@@ -7,8 +7,6 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.redisson.client.RedisClient;
 
 /**
  * Keeps one connection to a server: opens it on demand, and replaces it if it breaks or is silent.
@@ -26,7 +24,7 @@ public final class Reconnector {
   private static final long SHORTEST_SILENCE_NANOS = 50_000_000;
 
   private final StoreContext context;
-  private final Supplier<RedisClient> client;
+  private final Endpoint endpoint;
   private final Function<Pipeline, CompletionStage<?>> greeting;
   private final long longestSilenceNanos;
 
@@ -44,11 +42,9 @@ public final class Reconnector {
    * Creates a connector that uses no connection before the stage from {@code greeting} succeeds.
    */
   public Reconnector(
-      StoreContext context,
-      Supplier<RedisClient> client,
-      Function<Pipeline, CompletionStage<?>> greeting) {
+      StoreContext context, Endpoint endpoint, Function<Pipeline, CompletionStage<?>> greeting) {
     this.context = context;
-    this.client = client;
+    this.endpoint = endpoint;
     this.greeting = greeting;
     long shareOfLease = context.lease().toNanos() / SILENCES_PER_LEASE;
     this.longestSilenceNanos =
@@ -109,7 +105,11 @@ public final class Reconnector {
   }
 
   private CompletionStage<Pipeline> open(Function<Pipeline, CompletionStage<?>> firstCalls) {
-    CompletableFuture<Pipeline> opening = Pipeline.open(client.get(), context.storeTimeout());
+    CompletableFuture<Pipeline> opening =
+        endpoint
+            .client()
+            .thenCompose(made -> Pipeline.open(made, context.storeTimeout()))
+            .toCompletableFuture();
     return context
         .bounded(
             opening.thenCompose(

@@ -4,7 +4,7 @@ import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.spi.TlsFiles;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletionStage;
 
 /** How to log in to the servers of a URL. */
 public final class ServerAccess {
@@ -44,12 +44,8 @@ public final class ServerAccess {
         .toList();
   }
 
-  public @Nullable String user() {
-    return url.user().orElse(null);
-  }
-
-  public @Nullable String password() {
-    return url.password().orElse(null);
+  CompletionStage<StoreUrl> login() {
+    return url.withFreshCredentials();
   }
 
   public int database() {

@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.BaseRedisPubSubListener;
 import org.redisson.client.ChannelName;
@@ -33,16 +32,16 @@ public final class Subscription {
   }
 
   private final StoreContext context;
-  private final Supplier<RedisClient> client;
+  private final Endpoint endpoint;
   private final boolean sharded;
   private final Map<String, Relay> channels = new HashMap<>();
   private @Nullable RedisPubSubConnection connection;
   private @Nullable CompletionStage<RedisPubSubConnection> connecting;
   private boolean closed;
 
-  public Subscription(StoreContext context, Supplier<RedisClient> client, boolean sharded) {
+  public Subscription(StoreContext context, Endpoint endpoint, boolean sharded) {
     this.context = context;
-    this.client = client;
+    this.endpoint = endpoint;
     this.sharded = sharded;
   }
 
@@ -77,7 +76,7 @@ public final class Subscription {
       return;
     }
     CompletionStage<RedisPubSubConnection> opening =
-        Stages.attempt(() -> client.get().connectPubSubAsync());
+        Stages.attempt(() -> endpoint.client().thenCompose(RedisClient::connectPubSubAsync));
     connecting = opening;
     context
         .bounded(opening)
