@@ -14,6 +14,12 @@
   <description>Starts real servers for tests and benchmarks.</description>
 
   <dependencies>
+    <!-- MongoDB comes with no shell, so MongoServer sends its commands through the driver. -->
+    <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>

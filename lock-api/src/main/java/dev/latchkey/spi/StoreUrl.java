@@ -48,7 +48,11 @@ public final class StoreUrl {
   private static final Pattern SHAPE =
       Pattern.compile(
           "(?<scheme>(?:jdbc:)?[a-z][a-z0-9+.-]*):"
-              + "(?://(?:(?<user>[^:/?]*)(?::(?<password>[^?]*))?@)?(?<hosts>[^/?]*))?"
+              // As in jdbc:h2:tcp://host
+              + "(?:(?<transport>(?<=^jdbc:[a-z0-9]{1,20}:)[a-z]+:|)//"
+              // These two have their options, which may hold an @, before any question mark.
+              + "(?:(?<!sqlserver://|db2://)(?<user>[^:/?]*)(?::(?<password>[^?]*))?@)?"
+              + "(?<hosts>[^/?]*))?"
               + "(?<path>[^?]*)(?:\\?(?<query>.*))?",
           Pattern.CASE_INSENSITIVE);
   private static final Pattern ENDPOINT =
@@ -245,7 +249,7 @@ public final class StoreUrl {
             .collect(Collectors.joining("&"));
     return scheme()
         + ":"
-        + (hosts == null ? "" : "//" + hosts)
+        + (hosts == null ? "" : parts.group("transport") + "//" + hosts)
         + parts.group("path")
         + (query.isEmpty() ? "" : "?" + query);
   }
@@ -259,7 +263,9 @@ public final class StoreUrl {
       return scheme() + ":" + path;
     }
     return scheme()
-        + "://"
+        + ":"
+        + parts.group("transport")
+        + "//"
         + (endpointsAsTyped(1).isPresent() ? hosts.replace(" ", "") + path : "...");
   }
 

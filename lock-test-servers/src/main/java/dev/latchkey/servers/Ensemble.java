@@ -56,7 +56,7 @@ public abstract class Ensemble<N extends SingleServer<N>, G extends Ensemble<N, 
     isolated.add(node);
     links.stream()
         .filter(link -> link.from().equals(node) || link.to().equals(node))
-        .forEach(link -> link.relay().hold());
+        .forEach(link -> hold(link.to(), link.relay()));
   }
 
   /** Ends every isolation. What was held back arrives late, as after a real partition. */
@@ -74,6 +74,15 @@ public abstract class Ensemble<N extends SingleServer<N>, G extends Ensemble<N, 
   @Override
   final void awaitHealthy() {
     leader();
+  }
+
+  /** Holds back a relay that leads to a node, once either of its ends is isolated. */
+  void hold(SingleServer<?> to, Relay relay) {
+    relay.hold();
+  }
+
+  final boolean isIsolated(SingleServer<?> node) {
+    return isolated.contains(node);
   }
 
   final void addLink(N from, N to, Relay relay) {

@@ -11,8 +11,10 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A TCP proxy on loopback for each server in a store URL. It serves any store whose clients connect
@@ -23,18 +25,23 @@ import java.util.stream.Collectors;
 public final class FaultProxy implements Link, AutoCloseable {
   private static final Pattern SERVERS = Pattern.compile("[^/?]*//(?:[^?]*@)?([^/?]*)");
 
+  /** With this option, what stands in the place of the host is a table or an account. */
+  private static final Pattern ENDPOINT = Pattern.compile("(?i)[?&]endpoint=http://([^/?&]*)");
+
   private static final Map<String, Integer> DEFAULT_PORTS =
-      Map.of(
-          "redis", 6379,
-          "rediss", 6379,
-          "redlock", 6379,
-          "redis-cluster", 6379,
-          "redis-sentinel", 26_379,
-          "zookeeper", 2181,
-          "etcd", 2379,
-          "jdbc:postgresql", 5432,
-          "jdbc:mysql", 3306,
-          "jdbc:mariadb", 3306);
+      Map.ofEntries(
+          Map.entry("redis", 6379),
+          Map.entry("rediss", 6379),
+          Map.entry("redlock", 6379),
+          Map.entry("redis-cluster", 6379),
+          Map.entry("redis-sentinel", 26_379),
+          Map.entry("zookeeper", 2181),
+          Map.entry("etcd", 2379),
+          Map.entry("consul", 8500),
+          Map.entry("mongodb", 27_017),
+          Map.entry("jdbc:postgresql", 5432),
+          Map.entry("jdbc:mysql", 3306),
+          Map.entry("jdbc:mariadb", 3306));
 
   private static final Map<String, Role> DISCOVERY =
       Map.of("redis-sentinel", Role.SENTINEL, "redis-cluster", Role.CLUSTER_NODE);
@@ -46,7 +53,11 @@ public final class FaultProxy implements Link, AutoCloseable {
   private FaultProxy(String storeUrl) {
     Role role = DISCOVERY.getOrDefault(StoreUrl.parse(storeUrl).scheme(), Role.NONE);
     servers(storeUrl).forEach(server -> add(server, role));
-    MatchResult typed = SERVERS.matcher(storeUrl).results().findFirst().orElseThrow();
+    MatchResult typed =
+        Stream.of(ENDPOINT, SERVERS)
+            .flatMap(where -> where.matcher(storeUrl).results())
+            .findFirst()
+            .orElseThrow();
     url =
         storeUrl.substring(0, typed.start(1))
             + endpoints.stream().map(EndpointProxy::address).collect(Collectors.joining(","))
@@ -71,7 +82,10 @@ public final class FaultProxy implements Link, AutoCloseable {
   public static Optional<String> obstacle(String storeUrl) {
     StoreUrl parsed = StoreUrl.parse(storeUrl);
     String scheme = parsed.scheme();
-    boolean discovers = scheme.endsWith("-sentinel") || scheme.endsWith("-cluster");
+    boolean discovers =
+        scheme.endsWith("-sentinel")
+            || scheme.endsWith("-cluster")
+            || (scheme.startsWith("mongodb") && !isOneServer(parsed));
     boolean encrypted =
         parsed.option("tls").isPresent()
             || TlsFiles.OPTIONS.stream().anyMatch(name -> parsed.option(name).isPresent());
@@ -183,7 +197,17 @@ public final class FaultProxy implements Link, AutoCloseable {
     return endpoint;
   }
 
+  private static boolean isOneServer(StoreUrl mongoDb) {
+    return mongoDb.scheme().equals("mongodb")
+        && mongoDb.option("replicaSet").isEmpty()
+        && mongoDb.endpoints(1).size() == 1;
+  }
+
   private static List<InetSocketAddress> servers(String storeUrl) {
+    Matcher endpoint = ENDPOINT.matcher(storeUrl);
+    if (endpoint.find()) {
+      return StoreUrl.parse("http://" + endpoint.group(1)).endpoints(80);
+    }
     StoreUrl parsed = StoreUrl.parse(storeUrl);
     return parsed.endpoints(DEFAULT_PORTS.getOrDefault(parsed.scheme(), 0));
   }
