@@ -6,7 +6,7 @@ module dev.latchkey.jdbc {
   requires org.postgresql.jdbc;
 
   exports dev.latchkey.jdbc;
-  exports dev.latchkey.jdbc.internal to
+  exports dev.latchkey.jdbc.internal.dialect to
       org.postgresql.jdbc;
 
   provides dev.latchkey.spi.LockProvider with

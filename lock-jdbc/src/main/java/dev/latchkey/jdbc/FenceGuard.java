@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.StaleTokenException;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.Names;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,7 +31,7 @@ public final class FenceGuard {
    * @throws LockUnavailableException if the database cannot be reached, or the tables not created
    */
   public static FenceGuard on(DataSource dataSource) {
-    return new FenceGuard(Schema.prepare(dataSource));
+    return new FenceGuard(ConnectionWorkers.once(dataSource, Schema::prepare));
   }
 
   /**

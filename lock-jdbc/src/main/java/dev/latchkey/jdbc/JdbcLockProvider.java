@@ -2,6 +2,12 @@ package dev.latchkey.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.PostgresDialect;
+import dev.latchkey.jdbc.internal.pool.ConnectionSource;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
+import dev.latchkey.jdbc.internal.pool.UrlDataSource;
+import dev.latchkey.jdbc.internal.store.JdbcLockStore;
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
@@ -31,7 +37,7 @@ public final class JdbcLockProvider implements LockProvider {
     HikariConfig config = new HikariConfig();
     config.setDataSource(source);
     config.setPoolName("latchkey-" + context.clientId());
-    config.setThreadFactory(Connections.daemons("latchkey-jdbc-pool"));
+    config.setThreadFactory(ConnectionWorkers.daemons("latchkey-jdbc-pool"));
     config.setMaximumPoolSize(JdbcLockStore.CONNECTIONS);
     config.setMinimumIdle(0);
     config.setInitializationFailTimeout(-1);
@@ -41,7 +47,7 @@ public final class JdbcLockProvider implements LockProvider {
     config.setValidationTimeout(Math.max(SHORTEST_TIMEOUT_MILLIS, timeoutMillis / 4));
 
     // The pool would go on trying a wrong password or port until its timeout.
-    try (Connections direct = new Connections(source, 1, context.connectTimeout())) {
+    try (ConnectionWorkers direct = new ConnectionWorkers(source, 1, context.connectTimeout())) {
       if (direct.await(url.toString(), context.connectTimeout(), JdbcLockProvider::isPooler)) {
         source.stopPreparingOnServer();
       }
@@ -49,11 +55,11 @@ public final class JdbcLockProvider implements LockProvider {
     HikariDataSource pool = new HikariDataSource(config);
     // What has silenced one pooled connection may have silenced all, so the spare is a new one.
     return JdbcLockStore.open(
-        context, new Source(url.toString(), pool, source, true, true, pool::close));
+        context, new ConnectionSource(url.toString(), pool, source, true, true, pool::close));
   }
 
   private static boolean isPooler(Connection connection) throws SQLException {
-    return Dialect.of(connection) instanceof PostgresDialect postgres
+    return Dialect.of(connection, false) instanceof PostgresDialect postgres
         && !postgres.canListen(connection);
   }
 }

@@ -1,5 +1,7 @@
 package dev.latchkey.jdbc;
 
+import dev.latchkey.jdbc.internal.pool.ConnectionSource;
+import dev.latchkey.jdbc.internal.store.JdbcLockStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreSettings;
@@ -41,6 +43,6 @@ public final class JdbcSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
-    return JdbcLockStore.open(context, Source.borrowed(dataSource, mayListen));
+    return JdbcLockStore.open(context, ConnectionSource.borrowed(dataSource, mayListen));
   }
 }

@@ -5,6 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.latchkey.LockBusyException;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Names;
 import dev.latchkey.spi.Printable;
@@ -39,7 +43,7 @@ public final class TransactionLocks {
    * @throws LockUnavailableException if the database cannot be reached, or the tables not created
    */
   public static TransactionLocks on(DataSource dataSource) {
-    return new TransactionLocks(Schema.prepare(dataSource));
+    return new TransactionLocks(ConnectionWorkers.once(dataSource, Schema::prepare));
   }
 
   /**

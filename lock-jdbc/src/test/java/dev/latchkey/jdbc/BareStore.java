@@ -1,6 +1,8 @@
 package dev.latchkey.jdbc;
 
 import dev.latchkey.LockMode;
+import dev.latchkey.jdbc.internal.pool.ConnectionSource;
+import dev.latchkey.jdbc.internal.store.JdbcLockStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
@@ -56,7 +58,7 @@ final class BareStore implements StoreContext, AutoCloseable {
     this.namespace = namespace;
     this.lease = Duration.ofHours(1);
     this.storeTimeout = storeTimeout;
-    this.store = JdbcLockStore.open(this, Source.borrowed(dataSource, false));
+    this.store = JdbcLockStore.open(this, ConnectionSource.borrowed(dataSource, false));
   }
 
   static <T> T join(CompletionStage<T> stage) {

@@ -3,6 +3,10 @@ package dev.latchkey.jdbc;
 import static dev.latchkey.LockMode.EXCLUSIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.jdbc.internal.dialect.Batch;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -149,7 +153,7 @@ class BatchTest {
                         c.number(),
                         ""))
             .toList();
-    return Dialect.of(connection)
+    return Dialect.of(connection, false)
         .run(connection, new Batch(namespace, namespace, TimeUnit.MINUTES.toMicros(5), own));
   }
 }

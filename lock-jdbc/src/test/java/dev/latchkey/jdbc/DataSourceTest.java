@@ -9,6 +9,7 @@ import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.servers.PgBouncer;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

@@ -2,6 +2,9 @@ package dev.latchkey.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

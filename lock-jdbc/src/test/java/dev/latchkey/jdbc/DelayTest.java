@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.store.JdbcLockStore;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Ticket;
 import java.sql.Connection;

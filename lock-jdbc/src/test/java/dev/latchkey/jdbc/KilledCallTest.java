@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Ticket;
 import java.sql.Connection;

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Snapshot;

@@ -6,6 +6,7 @@ import static dev.latchkey.jdbc.Workloads.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

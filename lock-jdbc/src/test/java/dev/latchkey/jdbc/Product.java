@@ -1,5 +1,8 @@
 package dev.latchkey.jdbc;
 
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.MySqlDialect;
+import dev.latchkey.jdbc.internal.dialect.PostgresDialect;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
 

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.Locks;
-import dev.latchkey.jdbc.internal.PromptSockets;
+import dev.latchkey.jdbc.internal.dialect.PromptSockets;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.UrlDataSource;
 import dev.latchkey.servers.PostgresServer;
 import dev.latchkey.spi.StoreUrl;
 import java.io.IOException;

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockMode;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Release;
 import dev.latchkey.spi.Renewal;

@@ -9,6 +9,7 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
+import dev.latchkey.jdbc.internal.dialect.Schema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -8,10 +8,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
-import java.io.IOException;
+import dev.latchkey.tck.fault.FaultProxy;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,23 +32,37 @@ class SilentConnectionTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})
-  void holdsOutliveEveryConnectionOfTheClientsOwnPool(Product product) throws IOException {
-    try (SilencingProxy proxy = new SilencingProxy(product.shared());
-        LockClient locks = builder.url(proxy.database().url()).build()) {
+  void holdsOutliveEveryConnectionOfTheClientsOwnPool(Product product) {
+    try (FaultProxy proxy = FaultProxy.inFrontOf(product.shared().url());
+        LockClient locks = builder.url(proxy.url()).build()) {
       assertHoldsOutlive(product.shared(), locks, proxy::silenceOpenConnections);
-      proxy.resetSilenced();
+      proxy.heal();
     }
   }
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-  void holdsOutliveOneConnectionOfABorrowedPool(Product product) throws IOException {
-    try (SilencingProxy proxy = new SilencingProxy(product.shared());
-        HikariDataSource pool = proxy.database().pool(4);
-        LockClient locks = builder.store(JdbcSettings.of(pool)).build()) {
-      assertHoldsOutlive(product.shared(), locks, proxy::silenceNextRenewal);
-      assertThat(proxy.silencedCount()).isOne();
-      proxy.resetSilenced();
+  void holdsOutliveOneConnectionOfABorrowedPool(Product product) throws SQLException {
+    Queue<Connection> lendNext = new ConcurrentLinkedQueue<>();
+    try (FaultProxy proxy = FaultProxy.inFrontOf(product.shared().url());
+        Connection silent = new Database(product, proxy.url()).connect();
+        HikariDataSource pool =
+            new HikariDataSource() {
+              @Override
+              public Connection getConnection() throws SQLException {
+                Connection next = lendNext.poll();
+                return next == null ? super.getConnection() : next;
+              }
+            }) {
+      pool.setJdbcUrl(product.shared().url());
+      pool.setMaximumPoolSize(3);
+      proxy.silenceOpenConnections();
+      try (LockClient locks = builder.store(JdbcSettings.of(pool)).build()) {
+        // The next call is the first renewal, since a sweep comes only once a lease.
+        assertHoldsOutlive(product.shared(), locks, () -> lendNext.add(silent));
+        assertThat(lendNext).isEmpty();
+        proxy.heal();
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.spi.Ticket;
 import java.sql.Connection;
 import java.sql.SQLException;

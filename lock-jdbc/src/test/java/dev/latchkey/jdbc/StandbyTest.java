@@ -12,6 +12,7 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.servers.PgBouncer;
 import dev.latchkey.servers.PostgresPair;
 import dev.latchkey.spi.Outcome;

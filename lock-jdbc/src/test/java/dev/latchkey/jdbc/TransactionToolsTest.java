@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.latchkey.LockBusyException;
 import dev.latchkey.StaleTokenException;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -7,6 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Ticket;
 import java.io.IOException;

@@ -1,5 +1,7 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.StoreContext;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,13 +26,13 @@ final class PostgresListener {
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private final StoreContext context;
-  private final Connections connections;
+  private final ConnectionWorkers connections;
   private final Waiters waiters;
   private final String channel;
   private final AtomicBoolean running = new AtomicBoolean();
   private final AtomicBoolean wanted = new AtomicBoolean();
 
-  PostgresListener(StoreContext context, Connections connections, Waiters waiters) {
+  PostgresListener(StoreContext context, ConnectionWorkers connections, Waiters waiters) {
     this.context = context;
     this.connections = connections;
     this.waiters = waiters;

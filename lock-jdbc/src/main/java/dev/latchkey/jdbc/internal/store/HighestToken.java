@@ -1,5 +1,7 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.spi.StoreContext;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * bridge has raised them or the clock has gone back. A database that then lost its data would start
  * again from its clock, below them.
  */
-final class TokenLead {
+final class HighestToken {
   /** Each grant sets 64 tokens aside, so a full batch on one bucket leads by 8 ms for a moment. */
   private static final long USUAL_LEAD_MICROS = TimeUnit.MILLISECONDS.toMicros(100);
 
@@ -24,7 +26,7 @@ final class TokenLead {
 
   private record Reading(long highestToken, long clockMicros) {}
 
-  TokenLead(StoreContext context, Dialect dialect) {
+  HighestToken(StoreContext context, Dialect dialect) {
     this.context = context;
     this.query =
         dialect.withShortWait(
@@ -52,7 +54,7 @@ final class TokenLead {
     highest.accumulateAndGet(token, Math::max);
   }
 
-  boolean isAhead() {
+  boolean isAheadOfClock() {
     return highest.get() > nowMicros() + offsetMicros + USUAL_LEAD_MICROS;
   }
 

@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** MySQL 8.0.29 and later, and MariaDB. */
-final class MySqlDialect implements Dialect {
+public final class MySqlDialect implements Dialect {
   /** The routines that each version adds. */
   private static final List<List<String>> ROUTINES =
       List.of(
@@ -27,7 +27,7 @@ final class MySqlDialect implements Dialect {
 
   private record Session(boolean isPrimary, long rowWaitSeconds) {}
 
-  MySqlDialect(boolean ownsSessions) {
+  public MySqlDialect(boolean ownsSessions) {
     this.ownsSessions = ownsSessions;
   }
 
@@ -35,7 +35,7 @@ final class MySqlDialect implements Dialect {
    * Sets how long a session waits for a table that a backup or a migration has locked. By default
    * MySQL waits for a year, even if the client has gone, and then runs the statement.
    */
-  static void setTableWait(Connection connection, long seconds) throws SQLException {
+  public static void setTableWait(Connection connection, long seconds) throws SQLException {
     Sql.execute(connection, "SET SESSION lock_wait_timeout = " + seconds);
   }
 
@@ -43,12 +43,12 @@ final class MySqlDialect implements Dialect {
    * Returns whether a failed batch has certainly been rolled back, and the session's settings
    * restored. The procedure first sets this timeout to 1, and its handler puts it back last.
    */
-  static boolean hasCleanedUp(Connection connection) throws SQLException {
+  public static boolean hasCleanedUp(Connection connection) throws SQLException {
     return Sql.isTrue(connection, "SELECT @@SESSION.innodb_lock_wait_timeout <> 1");
   }
 
   @SuppressWarnings("try") // A resource, so that a failure to restore hides no other failure.
-  private static <T> T withTableWait(Connection connection, long seconds, Connections.Work<T> work)
+  private static <T> T withTableWait(Connection connection, long seconds, Sql.Work<T> work)
       throws SQLException {
     long found = Sql.one(connection, "SELECT @@SESSION.lock_wait_timeout", row -> row.getLong(1));
     setTableWait(connection, seconds);

@@ -1,51 +1,49 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.pool;
 
+import dev.latchkey.jdbc.internal.dialect.MySqlDialect;
+import dev.latchkey.jdbc.internal.dialect.PgjdbcInternals;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.BaseConnection;
-import org.postgresql.core.QueryExecutor;
-import org.postgresql.core.TransactionState;
 
 /**
  * One piece of work on a borrowed connection, in auto-commit mode and with a bounded wait for the
  * network. Afterwards the connection is exactly as it was found, or it has been aborted.
  */
-final class Loan {
+final class BorrowedConnection {
   /**
    * How much longer than its limit a PostgreSQL call waits for the network, so that its cancel
    * arrives first. PgBouncer ignores the cancel of a client that has disconnected.
    */
   static final Duration CANCEL_GRACE = Duration.ofMillis(500);
 
-  /** An application on MySQL may exclude PostgreSQL's driver from its dependencies. */
-  private static final boolean HAS_POSTGRES_DRIVER =
-      Loan.class.getClassLoader().getResource("org/postgresql/core/BaseConnection.class") != null;
-
   private final Connection connection;
   private final Duration limit;
   private final long startNanos = System.nanoTime();
 
-  /** Null on other databases. Unlike the connection, it can cancel after it has been closed. */
-  private final @Nullable QueryExecutor postgres;
+  /** Null on other databases. */
+  private final @Nullable PgjdbcInternals postgres;
 
-  /** Set by the end of the work or by the first attempt to stop it, whichever comes first. */
-  private final AtomicBoolean decided = new AtomicBoolean();
+  /** Set once: by the end of the work or by the first attempt to stop it. */
+  private final AtomicReference<State> state = new AtomicReference<>(State.WORKING);
 
-  private volatile boolean stopped;
-
-  Loan(Connection connection, Duration limit) throws SQLException {
-    this.connection = connection;
-    this.limit = limit;
-    this.postgres =
-        HAS_POSTGRES_DRIVER && connection.isWrapperFor(BaseConnection.class)
-            ? connection.unwrap(BaseConnection.class).getQueryExecutor()
-            : null;
+  private enum State {
+    WORKING,
+    ENDED,
+    STOPPED
   }
 
-  <T> T run(Connections.Work<T> work) throws SQLException {
+  BorrowedConnection(Connection connection, Duration limit) throws SQLException {
+    this.connection = connection;
+    this.limit = limit;
+    this.postgres = PgjdbcInternals.of(connection);
+  }
+
+  <T> T run(Sql.Work<T> work) throws SQLException {
     boolean restored = false;
     try {
       Settings found = replaceSettings();
@@ -75,25 +73,20 @@ final class Loan {
    * connection is never used again, so a cancel that arrives late hits nobody else's statement.
    */
   void cancel() {
-    QueryExecutor executor = postgres;
-    if (executor != null && stop()) {
-      inBackground(executor::sendQueryCancel);
+    if (postgres != null && stop()) {
+      inBackground(postgres::cancel);
     }
   }
 
   /** Closes the connection under the work, unless that has ended. */
   void abort() {
-    if (stop() || stopped) {
+    if (stop() || state.get() == State.STOPPED) {
       inBackground(() -> connection.abort(Runnable::run));
     }
   }
 
   private boolean stop() {
-    boolean first = decided.compareAndSet(false, true);
-    if (first) {
-      stopped = true;
-    }
-    return first;
+    return state.compareAndSet(State.WORKING, State.STOPPED);
   }
 
   private Settings replaceSettings() throws SQLException {
@@ -104,8 +97,8 @@ final class Loan {
     if (!found.autoCommit()) {
       connection.setAutoCommit(true);
     }
-    // After a plain BEGIN the driver still says "auto-commit", and a grant would never commit.
-    if (postgres != null && postgres.getTransactionState() != TransactionState.IDLE) {
+    // A grant made there would never commit.
+    if (postgres != null && postgres.isInTransaction()) {
       throw new SQLException("The pool lent a connection that is inside a transaction", "25001");
     }
     return found;
@@ -127,7 +120,7 @@ final class Loan {
 
   /** Returns false if the work was stopped first. */
   private boolean restore(Settings found) throws SQLException {
-    if (!decided.compareAndSet(false, true)) {
+    if (!state.compareAndSet(State.WORKING, State.ENDED)) {
       return false;
     }
     if (!found.autoCommit()) {
@@ -141,7 +134,7 @@ final class Loan {
     if (isOverdue()) {
       cancel();
     }
-    decided.set(true);
+    state.compareAndSet(State.WORKING, State.ENDED);
     quietly(() -> connection.abort(Runnable::run));
     // HikariCP would lend an aborted connection again, unless it sees a call on it fail.
     quietly(() -> Sql.execute(connection, "ROLLBACK"));
@@ -149,7 +142,7 @@ final class Loan {
 
   // Both a cancel and MariaDB's abort first connect to the server, which may be silent.
   private static void inBackground(Sql.Cleanup step) {
-    Connections.daemons("latchkey-jdbc-stop").newThread(() -> quietly(step)).start();
+    ConnectionWorkers.daemons("latchkey-jdbc-stop").newThread(() -> quietly(step)).start();
   }
 
   private static void quietly(Sql.Cleanup step) {

@@ -1,5 +1,7 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
 import java.util.Optional;
@@ -10,10 +12,10 @@ import java.util.concurrent.CompletableFuture;
  * silent connection costs a part of the lease and not all of it. Only renewals go this way, since a
  * second copy of one can do no harm however late it arrives.
  */
-final class RenewalRoutes {
+final class HedgedRenewals {
   private final StoreContext context;
-  private final Connections usual;
-  private final Connections spare;
+  private final ConnectionWorkers usual;
+  private final ConnectionWorkers spare;
 
   /** A sixth of the lease. A renewal leaves with two thirds to go, so half is left after that. */
   private final long leastPatienceNanos;
@@ -24,7 +26,7 @@ final class RenewalRoutes {
   /** The last try on the usual route that the spare one overtook. While it hangs, others may. */
   private volatile CompletableFuture<?> overtaken = CompletableFuture.allOf();
 
-  RenewalRoutes(StoreContext context, Connections usual, Connections spare) {
+  HedgedRenewals(StoreContext context, ConnectionWorkers usual, ConnectionWorkers spare) {
     this.context = context;
     this.usual = usual;
     this.spare = spare;
@@ -38,12 +40,12 @@ final class RenewalRoutes {
    * @param probe cheap work that waits for as long as the server is busy with the first try. A full
    *     copy would wait there too, and then do it all again while it held up the next batch.
    */
-  <T> CompletableFuture<T> submit(Connections.Work<T> work, Connections.Work<?> probe) {
+  <T> CompletableFuture<T> submit(Sql.Work<T> work, Sql.Work<?> probe) {
     long startNanos = context.nanoTime();
     boolean usualFirst = overtaken.isDone();
     CompletableFuture<T> first = (usualFirst ? usual : spare).submit(work);
     CompletableFuture<T> result = first.copy();
-    Connections.Work<Optional<T>> ifStillUnanswered =
+    Sql.Work<Optional<T>> ifStillUnanswered =
         connection -> {
           if (!result.isDone()) {
             probe.apply(connection);

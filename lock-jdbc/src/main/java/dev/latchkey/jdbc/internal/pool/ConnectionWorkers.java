@@ -1,9 +1,13 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.pool;
 
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.internal.support.RepeatingTask;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.StoreContext;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -23,14 +27,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
-/** Runs blocking JDBC work on threads of its own, each piece as a {@link Loan}. */
-final class Connections implements AutoCloseable {
-  /** Work on a borrowed connection. */
-  @FunctionalInterface
-  interface Work<T> {
-    T apply(Connection connection) throws SQLException;
-  }
-
+/** Runs blocking JDBC work on threads of its own, each piece on a {@link BorrowedConnection}. */
+public final class ConnectionWorkers implements AutoCloseable {
   /**
    * How long work may go on after {@link #close} before it is cancelled, and again until it is cut.
    */
@@ -39,14 +37,16 @@ final class Connections implements AutoCloseable {
   /** A wait for a connection that lasts this long is taken for an exhausted pool. */
   private static final Duration STARVED_AFTER = Duration.ofMillis(200);
 
+  private static final Duration ONCE_TIMEOUT = Duration.ofSeconds(30);
+
   private final DataSource dataSource;
   private final Duration timeout;
   private final ThreadPoolExecutor workers;
-  private final Set<Loan> loans = ConcurrentHashMap.newKeySet();
-  private final Set<Loan> longLoans = ConcurrentHashMap.newKeySet();
+  private final Set<BorrowedConnection> inUse = ConcurrentHashMap.newKeySet();
+  private final Set<BorrowedConnection> inLongUse = ConcurrentHashMap.newKeySet();
   private final Map<Thread, Long> borrowingSince = new ConcurrentHashMap<>();
 
-  Connections(DataSource dataSource, int threads, Duration timeout) {
+  public ConnectionWorkers(DataSource dataSource, int threads, Duration timeout) {
     this.dataSource = dataSource;
     this.timeout = timeout;
     this.workers =
@@ -60,7 +60,17 @@ final class Connections implements AutoCloseable {
     workers.prestartAllCoreThreads();
   }
 
-  static ThreadFactory daemons(String name) {
+  /**
+   * Does one piece of work and waits for it. On another thread, a data source that knows of the
+   * caller's transaction cannot lend that transaction's connection.
+   */
+  public static <T> T once(DataSource dataSource, Sql.Work<T> work) {
+    try (ConnectionWorkers worker = new ConnectionWorkers(dataSource, 1, ONCE_TIMEOUT)) {
+      return worker.await("the database", ONCE_TIMEOUT, work);
+    }
+  }
+
+  public static ThreadFactory daemons(String name) {
     AtomicInteger count = new AtomicInteger();
     return task -> {
       Thread thread = new Thread(task, name + "-" + count.incrementAndGet());
@@ -70,18 +80,26 @@ final class Connections implements AutoCloseable {
   }
 
   /** Starts work. The stage completes on a worker, once the connection has been given back. */
-  <T> CompletableFuture<T> submit(Work<T> work) {
-    return submit(timeout, loans, work);
+  public <T> CompletableFuture<T> submit(Sql.Work<T> work) {
+    return submit(timeout, inUse, work);
   }
 
   /** Like {@link #submit}, for work that may keep its connection for any length of time. */
-  <T> CompletableFuture<T> submitLong(Work<T> work) {
-    return submit(timeout, longLoans, work);
+  public <T> CompletableFuture<T> submitLong(Sql.Work<T> work) {
+    return submit(timeout, inLongUse, work);
   }
 
-  /** Cancels the work that has outlasted its limit. Does not block. */
-  void cancelOverdue() {
-    loans.stream().filter(Loan::isOverdue).forEach(Loan::cancel);
+  /** Cancels overdue work from now on, with one timer: one for each call would slow them all. */
+  public void startCancellingOverdueWork(StoreContext context) {
+    Duration period = BorrowedConnection.CANCEL_GRACE.dividedBy(2);
+    RepeatingTask.start(
+        context,
+        period,
+        () -> true,
+        () -> {
+          inUse.stream().filter(BorrowedConnection::isOverdue).forEach(BorrowedConnection::cancel);
+          return CompletableFuture.completedFuture(period);
+        });
   }
 
   /**
@@ -89,9 +107,9 @@ final class Connections implements AutoCloseable {
    *
    * @throws LockUnavailableException if it fails or takes longer than {@code limit}
    */
-  <T> T await(String database, Duration limit, Work<T> work) {
+  public <T> T await(String database, Duration limit, Sql.Work<T> work) {
     try {
-      return Blocking.get(submit(limit, loans, work), limit);
+      return Blocking.get(submit(limit, inUse, work), limit);
     } catch (ExecutionException e) {
       Throwable cause = Failures.unwrap(e);
       if (cause instanceof IllegalArgumentException badSetting) {
@@ -111,13 +129,14 @@ final class Connections implements AutoCloseable {
   }
 
   /** Returns whether some work is being kept waiting for a connection. */
-  boolean isStarved() {
+  public boolean isStarved() {
     long now = System.nanoTime();
     return borrowingSince.values().stream()
         .anyMatch(since -> now - since > STARVED_AFTER.toNanos());
   }
 
-  private <T> CompletableFuture<T> submit(Duration limit, Set<Loan> register, Work<T> work) {
+  private <T> CompletableFuture<T> submit(
+      Duration limit, Set<BorrowedConnection> register, Sql.Work<T> work) {
     long deadline = System.nanoTime() + limit.toNanos();
     CompletableFuture<T> result = new CompletableFuture<>();
     try {
@@ -135,16 +154,17 @@ final class Connections implements AutoCloseable {
     return result;
   }
 
-  private <T> T borrow(Duration limit, long deadline, Set<Loan> register, Work<T> work)
+  private <T> T borrow(
+      Duration limit, long deadline, Set<BorrowedConnection> register, Sql.Work<T> work)
       throws SQLException {
     try (Connection connection = connect(deadline)) {
       checkStillWanted(deadline);
-      Loan loan = new Loan(connection, limit);
-      register.add(loan);
+      BorrowedConnection borrowed = new BorrowedConnection(connection, limit);
+      register.add(borrowed);
       try {
-        return loan.run(work);
+        return borrowed.run(work);
       } finally {
-        register.remove(loan);
+        register.remove(borrowed);
       }
     }
   }
@@ -180,10 +200,10 @@ final class Connections implements AutoCloseable {
     if (awaitWorkers(CLOSE_GRACE)) {
       return;
     }
-    loans.forEach(Loan::cancel);
+    inUse.forEach(BorrowedConnection::cancel);
     if (!awaitWorkers(CLOSE_GRACE)) {
-      loans.forEach(Loan::abort);
-      longLoans.forEach(Loan::abort);
+      inUse.forEach(BorrowedConnection::abort);
+      inLongUse.forEach(BorrowedConnection::abort);
       awaitWorkers(CLOSE_GRACE.multipliedBy(2));
     }
   }

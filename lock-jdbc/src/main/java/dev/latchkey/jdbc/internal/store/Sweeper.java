@@ -1,7 +1,13 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latchkey.internal.support.RepeatingTask;
+import dev.latchkey.jdbc.internal.dialect.Batch;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.StoreContext;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,10 +17,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Removes, in every namespace, the expired claims and requests that nobody comes back to. Each
- * sweep also measures the {@link TokenLead}.
+ * sweep also measures the {@link HighestToken}.
  */
 final class Sweeper {
   private static final System.Logger LOG = System.getLogger(Sweeper.class.getName());
@@ -22,25 +29,25 @@ final class Sweeper {
   private static final Duration LONGEST_PERIOD = Duration.ofMinutes(1);
 
   private final StoreContext context;
-  private final Connections connections;
-  private final Commands commands;
+  private final ConnectionWorkers connections;
+  private final CommandSender commands;
   private final Dialect dialect;
-  private final TokenLead lead;
+  private final HighestToken highestToken;
   private final Duration period;
 
   private record Expired(String namespace, Command removal) {}
 
   Sweeper(
       StoreContext context,
-      Connections connections,
-      Commands commands,
+      ConnectionWorkers connections,
+      CommandSender commands,
       Dialect dialect,
-      TokenLead lead) {
+      HighestToken highestToken) {
     this.context = context;
     this.connections = connections;
     this.commands = commands;
     this.dialect = dialect;
-    this.lead = lead;
+    this.highestToken = highestToken;
     this.period =
         Collections.min(
             List.of(LONGEST_PERIOD, Collections.max(List.of(SHORTEST_PERIOD, context.lease()))));
@@ -48,23 +55,25 @@ final class Sweeper {
 
   /** Sweeps now, since some clients live for moments only, and then about once a lease. */
   void start() {
-    connections
-        .submit(
-            connection -> {
-              lead.measure(connection);
-              return Math.max(
-                  sweep(connection, "latchkey_request", Command.Kind.PRUNE),
-                  sweep(connection, "latchkey_claim", Command.Kind.UNCLAIM));
-            })
-        .whenComplete(
-            (found, failure) -> {
-              if (failure != null) {
-                LOG.log(
-                    System.Logger.Level.DEBUG, "Expired rows stay until the next sweep", failure);
-              }
-              context.schedule(
-                  failure == null && found == Batch.MAX_SIZE ? Duration.ZERO : period, this::start);
-            });
+    RepeatingTask.start(
+        context,
+        Duration.ZERO,
+        () -> true,
+        () -> connections.submit(this::sweep).handle(this::pause));
+  }
+
+  private Duration pause(@Nullable Integer found, @Nullable Throwable failure) {
+    if (failure != null) {
+      LOG.log(System.Logger.Level.DEBUG, "Expired rows stay until the next sweep", failure);
+    }
+    return found != null && found == Batch.MAX_SIZE ? Duration.ZERO : period;
+  }
+
+  private int sweep(Connection connection) throws SQLException {
+    highestToken.measure(connection);
+    return Math.max(
+        sweep(connection, "latchkey_request", Command.Kind.PRUNE),
+        sweep(connection, "latchkey_claim", Command.Kind.UNCLAIM));
   }
 
   /** Removes up to a batch of rows, by commands that check the expiry again under its bucket. */

@@ -1,18 +1,18 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Commands for one transaction, sorted by bucket, and the client that sends them. */
-record Batch(String namespace, String clientId, long leaseMicros, List<Command> commands) {
+public record Batch(String namespace, String clientId, long leaseMicros, List<Command> commands) {
   /**
    * A batch holds its buckets until it commits, so a larger one would keep other clients waiting.
    */
-  static final int MAX_SIZE = 128;
+  public static final int MAX_SIZE = 128;
 
   /** An answer for each command, and the ids of this client's waiters whose turn has come. */
-  record Reply(List<Long> answers, List<String> woken) {
+  public record Reply(List<Long> answers, List<String> woken) {
     static Reply parse(String answers, String woken) {
       return new Reply(words(answers).map(Long::valueOf).toList(), words(woken).toList());
     }

@@ -1,8 +1,9 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.pool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latchkey.jdbc.internal.PromptSockets;
+import dev.latchkey.jdbc.internal.dialect.MySqlDialect;
+import dev.latchkey.jdbc.internal.dialect.PgjdbcInternals;
 import dev.latchkey.spi.StoreUrl;
 import java.io.PrintWriter;
 import java.net.URLDecoder;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Connects to a URL. Unlike HikariCP's own, it leaves the JVM-wide login timeout alone. It also
  * moves passwords out of the URL, which drivers quote in errors and logs.
  */
-final class UrlDataSource implements DataSource {
+public final class UrlDataSource implements DataSource {
   private static final Map<String, String> DRIVERS =
       Map.of(
           "jdbc:postgresql", "org.postgresql:postgresql",
@@ -36,7 +37,7 @@ final class UrlDataSource implements DataSource {
   private final String address;
   private final Driver driver;
 
-  UrlDataSource(StoreUrl url, Duration timeout) {
+  public UrlDataSource(StoreUrl url, Duration timeout) {
     // The pool makes one connection at a time, so an attempt that hung would block all others.
     postgres = url.scheme().equals("jdbc:postgresql");
     String limit =
@@ -67,9 +68,10 @@ final class UrlDataSource implements DataSource {
               + " is on the class path",
           e);
     }
-    // The driver loads the class by name. A socketFactory in the URL overrides this one.
-    if (postgres && driver.getClass().getClassLoader() == PromptSockets.class.getClassLoader()) {
-      properties.setProperty("socketFactory", PromptSockets.class.getName());
+    // A socketFactory in the URL overrides this one.
+    if (postgres) {
+      PgjdbcInternals.socketFactory(driver)
+          .ifPresent(name -> properties.put("socketFactory", name));
     }
   }
 
@@ -77,7 +79,7 @@ final class UrlDataSource implements DataSource {
    * Keeps PostgreSQL's driver from naming its statements, unless the URL says otherwise. A pooler
    * may send the next one to a server connection that lacks that name, or has another by it.
    */
-  void stopPreparingOnServer() {
+  public void stopPreparingOnServer() {
     properties.setProperty("prepareThreshold", "0");
   }
 

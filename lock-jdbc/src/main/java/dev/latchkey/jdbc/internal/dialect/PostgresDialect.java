@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -11,7 +11,7 @@ import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL 12 and later. */
-final class PostgresDialect implements Dialect {
+public final class PostgresDialect implements Dialect {
   /** The advisory lock of installers: "latchkey" in ASCII. */
   private static final long INSTALL_LOCK = 0x6c617463686b6579L;
 
@@ -100,7 +100,7 @@ final class PostgresDialect implements Dialect {
                 """);
   }
 
-  // A statement has no way to set its own timeout, so Loan cancels it.
+  // A statement has no way to set its own timeout, so the client cancels it.
   @Override
   public String withShortWait(String statement) {
     return statement;

@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.pool;
 
 import javax.sql.DataSource;
 
@@ -10,7 +10,7 @@ import javax.sql.DataSource;
  * @param isOwn whether the sessions are Latchkey's alone, and set up by {@link UrlDataSource}
  * @param close closes the pool if it is Latchkey's
  */
-record Source(
+public record ConnectionSource(
     String name,
     DataSource pool,
     DataSource spare,
@@ -18,7 +18,7 @@ record Source(
     boolean mayListen,
     Runnable close) {
   /** Returns the source for the application's pool. */
-  static Source borrowed(DataSource pool, boolean mayListen) {
-    return new Source("the database", pool, pool, false, mayListen, () -> {});
+  public static ConnectionSource borrowed(DataSource pool, boolean mayListen) {
+    return new ConnectionSource("the database", pool, pool, false, mayListen, () -> {});
   }
 }

@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
@@ -11,8 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 
 /**
  * This client's requests that may be in a queue. While no notifications arrive, the first of each
@@ -32,18 +30,16 @@ final class Waiters {
 
   private final StoreContext context;
   private final Map<String, Request> byId = new ConcurrentHashMap<>();
-  private final ReentrantLock mutex = new ReentrantLock();
-  private final Map<String, Line> byName = new HashMap<>();
+
+  /** Guarded by this object's monitor, under which no request is woken. */
+  private final Map<String, NameQueue> byName = new HashMap<>();
+
   private volatile boolean notified;
 
-  /** The waiters for one name, in the order in which they joined its queue. */
-  private static final class Line {
+  /** The waiters for one name, in the order in which they joined its queue in the database. */
+  private final class NameQueue {
     final Set<Request> requests = new LinkedHashSet<>();
-    long movedNanos;
-
-    Line(long nowNanos) {
-      movedNanos = nowNanos;
-    }
+    long movedNanos = context.nanoTime();
 
     Request first() {
       return requests.iterator().next();
@@ -55,19 +51,14 @@ final class Waiters {
   }
 
   /** Call before the request is sent, since a notification can overtake the reply. */
-  void add(Request request) {
+  synchronized void add(Request request) {
     if (byId.putIfAbsent(request.id(), request) == null) {
-      locked(
-          () ->
-              byName
-                  .computeIfAbsent(request.name(), name -> new Line(context.nanoTime()))
-                  .requests
-                  .add(request));
+      byName.computeIfAbsent(request.name(), name -> new NameQueue()).requests.add(request);
     }
   }
 
   void remove(Request request) {
-    if (byId.remove(request.id()) != null && locked(() -> leave(request))) {
+    if (byId.remove(request.id()) != null && leave(request)) {
       moved(request.name());
     }
   }
@@ -75,21 +66,12 @@ final class Waiters {
   /** Has the first waiter for a name look again, if nothing else will tell it of a change. */
   void moved(String name) {
     if (!notified) {
-      locked(
-              () -> {
-                Optional<Line> line = Optional.ofNullable(byName.get(name));
-                line.ifPresent(found -> found.movedNanos = context.nanoTime());
-                return line.map(Line::first);
-              })
-          .ifPresent(Request::wake);
+      noteMove(name).ifPresent(Request::wake);
     }
   }
 
   void wake(String id) {
-    Request request = byId.get(id);
-    if (request != null) {
-      request.wake();
-    }
+    Optional.ofNullable(byId.get(id)).ifPresent(Request::wake);
   }
 
   boolean isEmpty() {
@@ -99,49 +81,44 @@ final class Waiters {
   /** Records whether notifications arrive. Some may have been missed, so waiters look again. */
   void setNotified(boolean nowNotified) {
     notified = nowNotified;
-    locked(() -> byName.values().stream().map(Line::first).toList()).forEach(Request::wake);
+    firstOfEachName().forEach(Request::wake);
   }
 
   /** Returns how soon a queued request should ask again. */
-  Duration checkWithin(Request request) {
+  synchronized Duration checkWithin(Request request) {
     Duration keepPlace = context.lease().dividedBy(3);
-    if (notified) {
+    NameQueue queue = byName.get(request.name());
+    if (notified || queue == null || !queue.first().equals(request)) {
       return keepPlace;
     }
-    return locked(
-        () -> {
-          Line line = byName.get(request.name());
-          if (line == null || !line.first().equals(request)) {
-            return keepPlace;
-          }
-          Duration backoff = SHORTEST_POLL.plusNanos((context.nanoTime() - line.movedNanos) / 4);
-          Duration longest =
-              Collections.max(List.of(LONGEST_POLL, POLL_SPACING.multipliedBy(byName.size())));
-          return Collections.min(List.of(backoff, longest, keepPlace));
-        });
+    Duration backoff = SHORTEST_POLL.plusNanos((context.nanoTime() - queue.movedNanos) / 4);
+    Duration longest =
+        Collections.max(List.of(LONGEST_POLL, POLL_SPACING.multipliedBy(byName.size())));
+    return Collections.min(List.of(backoff, longest, keepPlace));
   }
 
-  /** Returns whether the request was first in its line, and somebody else now is. */
-  private boolean leave(Request request) {
-    Line line = byName.get(request.name());
-    if (line == null) {
+  /** Returns whether the request was the first for its name, and another now is. */
+  private synchronized boolean leave(Request request) {
+    NameQueue queue = byName.get(request.name());
+    if (queue == null) {
       return false;
     }
-    boolean wasFirst = line.first().equals(request);
-    line.requests.remove(request);
-    if (line.requests.isEmpty()) {
+    boolean wasFirst = queue.first().equals(request);
+    queue.requests.remove(request);
+    if (queue.requests.isEmpty()) {
       byName.remove(request.name());
       return false;
     }
     return wasFirst;
   }
 
-  private <T> T locked(Supplier<T> action) {
-    mutex.lock();
-    try {
-      return action.get();
-    } finally {
-      mutex.unlock();
-    }
+  private synchronized Optional<Request> noteMove(String name) {
+    Optional<NameQueue> queue = Optional.ofNullable(byName.get(name));
+    queue.ifPresent(found -> found.movedNanos = context.nanoTime());
+    return queue.map(NameQueue::first);
+  }
+
+  private synchronized List<Request> firstOfEachName() {
+    return byName.values().stream().map(NameQueue::first).toList();
   }
 }

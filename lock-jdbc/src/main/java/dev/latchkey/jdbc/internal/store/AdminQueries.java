@@ -1,8 +1,10 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latchkey.LockMode;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Snapshot;
@@ -17,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on one namespace that lock no bucket. */
-final class Queries {
+final class AdminQueries {
   private static final int PAGE_ROWS = 500;
 
   private final String namespace;
@@ -26,7 +28,7 @@ final class Queries {
 
   private record Row(Occupant occupant, int peers) {}
 
-  Queries(String namespace, Dialect dialect) {
+  AdminQueries(String namespace, Dialect dialect) {
     this.namespace = namespace;
     this.dialect = dialect;
     this.inspectQuery =
@@ -51,7 +53,7 @@ final class Queries {
         Sql.all(
             connection,
             dialect.withShortWait(inspectQuery),
-            Queries::read,
+            AdminQueries::read,
             namespace,
             name.getBytes(UTF_8),
             Math.max(maxWaiters, 1))) {

@@ -1,6 +1,7 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
 import dev.latchkey.LockMode;
+import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Release;
 import dev.latchkey.spi.Renewal;
@@ -14,9 +15,9 @@ final class JdbcTicket implements Ticket {
   /** What the tickets of one store share. */
   record Shared(
       StoreContext context,
-      Commands commands,
+      CommandSender commands,
       Waiters waiters,
-      TokenLead lead,
+      HighestToken highestToken,
       Runnable onQueued) {}
 
   /** The share of a lease given up in case the database's clock runs faster than ours: 1%. */
@@ -82,7 +83,7 @@ final class JdbcTicket implements Ticket {
   // If the grant is still there once the counter is up, no conflicting one came in between.
   @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
-    store.lead().saw(floor);
+    store.highestToken().saw(floor);
     return store
         .commands()
         .submit(Command.of(Command.Kind.RAISE, request.name(), request.id(), floor))
@@ -121,7 +122,7 @@ final class JdbcTicket implements Ticket {
       return Outcome.gone();
     }
     token = answer;
-    store.lead().saw(answer);
+    store.highestToken().saw(answer);
     return Outcome.granted(
         answer, request.mode() == LockMode.SHARED ? 1 : EXCLUSIVE_SPAN, validUntil);
   }
@@ -130,7 +131,7 @@ final class JdbcTicket implements Ticket {
     return Command.of(kind, request.name(), request.id(), token);
   }
 
-  private long validUntil(Commands.Answer answer) {
+  private long validUntil(CommandSender.Answer answer) {
     long leaseNanos = store.context().lease().toNanos();
     return answer.sentNanos() + leaseNanos - leaseNanos / DRIFT_DIVISOR;
   }

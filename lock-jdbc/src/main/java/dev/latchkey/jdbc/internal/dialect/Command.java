@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +11,7 @@ import java.util.zip.CRC32;
  *
  * @param number what the {@link Kind} says, or else the token that the request must have: 0 for any
  */
-record Command(
+public record Command(
     Kind kind,
     int bucket,
     String name,
@@ -20,10 +20,10 @@ record Command(
     long number,
     String description) {
   /** The answer "no", or "that request is gone". A positive answer is "yes", or a token. */
-  static final long NO = 0;
+  public static final long NO = 0;
 
-  static final long BUSY = -1;
-  static final long QUEUED = -2;
+  public static final long BUSY = -1;
+  public static final long QUEUED = -2;
 
   /**
    * Part of the stored layout, like the hash: clients that disagreed would not exclude each other.
@@ -32,7 +32,7 @@ record Command(
 
   private static final int FLOOR_BUCKET = -1;
 
-  enum Kind {
+  public enum Kind {
     /** Takes the lock, or leaves nothing. */
     TRY,
     /** Takes the lock or a place in its queue. */
@@ -51,25 +51,25 @@ record Command(
     /** Removes a claim if it has expired. */
     UNCLAIM;
 
-    final String word = name().toLowerCase(Locale.ROOT);
+    public final String word = name().toLowerCase(Locale.ROOT);
   }
 
-  static Command of(Kind kind, String name, String id, long number) {
+  public static Command of(Kind kind, String name, String id, long number) {
     return new Command(kind, bucketOf(name), name, id, false, number, "");
   }
 
   /** Raises the token floor of the whole namespace. */
-  static Command floor(long floor) {
+  public static Command floor(long floor) {
     return new Command(Kind.RAISE, FLOOR_BUCKET, "", "", false, floor, "");
   }
 
-  static int bucketOf(String name) {
+  public static int bucketOf(String name) {
     CRC32 hash = new CRC32();
     hash.update(name.getBytes(UTF_8));
     return (int) (hash.getValue() % BUCKETS);
   }
 
-  Command describing(LockMode mode, String newDescription) {
+  public Command describing(LockMode mode, String newDescription) {
     return new Command(kind, bucket, name, id, mode == LockMode.SHARED, number, newDescription);
   }
 

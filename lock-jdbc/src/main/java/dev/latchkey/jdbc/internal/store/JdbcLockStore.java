@@ -1,6 +1,12 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
 import dev.latchkey.Guarantee;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionSource;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
@@ -18,40 +24,37 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One client's use of a database. The rules of the queue are in the stored procedures. */
-final class JdbcLockStore implements LockStore {
+public final class JdbcLockStore implements LockStore {
   /** One for each lane of commands, one for queries and sweeps, and one for LISTEN. */
-  static final int CONNECTIONS = Commands.LANES + 2;
+  public static final int CONNECTIONS = CommandSender.LANES + 2;
 
   private static final Pattern REQUEST_ID = Pattern.compile("[!-~]{1,64}");
 
   /** Longer than anyone waits, and short enough to add to the clock. */
   private static final long LONGEST_KEEP_MICROS = Long.MAX_VALUE / 2;
 
-  private final StoreContext context;
-  private final Source source;
-  private final Connections connections;
-  private final Connections spare;
-  private final Commands commands;
-  private final Queries queries;
+  private final Runnable closeConnections;
+  private final CommandSender commands;
+  private final AdminQueries queries;
   private final JdbcTicket.Shared shared;
   private final Sweeper sweeper;
-  private final TokenLead lead;
+  private final HighestToken highestToken;
 
   /** The guarantees that follow from settings, and so last as long as the client. */
   private final Set<Guarantee> lasting = EnumSet.of(Guarantee.NO_EVICTION);
 
   /** Queries take turns, so that a flood of them leaves the other connections alone. */
-  private final Batcher<Supplier<CompletionStage<?>>, Boolean> queryLane;
+  private final Batcher<Sql.Work<?>, Object> queryLane;
 
   /** Opens a store. If that fails, it closes the source. */
-  static LockStore open(StoreContext context, Source source) {
-    Connections connections = new Connections(source.pool(), CONNECTIONS, context.storeTimeout());
-    Connections spare = new Connections(source.spare(), 1, context.storeTimeout());
+  public static LockStore open(StoreContext context, ConnectionSource source) {
+    ConnectionWorkers connections =
+        new ConnectionWorkers(source.pool(), CONNECTIONS, context.storeTimeout());
+    ConnectionWorkers spare = new ConnectionWorkers(source.spare(), 1, context.storeTimeout());
     try {
       JdbcLockStore store =
           connections.await(
@@ -59,7 +62,8 @@ final class JdbcLockStore implements LockStore {
               context.connectTimeout(),
               connection -> new JdbcLockStore(context, source, connections, spare, connection));
       store.sweeper.start();
-      store.keepCancellingOverdueCalls();
+      connections.startCancellingOverdueWork(context);
+      spare.startCancellingOverdueWork(context);
       return store;
     } catch (RuntimeException e) {
       close(source, connections, spare);
@@ -69,9 +73,9 @@ final class JdbcLockStore implements LockStore {
 
   private JdbcLockStore(
       StoreContext context,
-      Source source,
-      Connections connections,
-      Connections spare,
+      ConnectionSource source,
+      ConnectionWorkers connections,
+      ConnectionWorkers spare,
       Connection connection)
       throws SQLException {
     Dialect dialect = Dialect.of(connection, source.isOwn());
@@ -79,21 +83,18 @@ final class JdbcLockStore implements LockStore {
     boolean listens = source.mayListen() && dialect.canListen(connection);
     Runnable onQueued =
         listens ? new PostgresListener(context, connections, waiters)::demand : () -> {};
-    this.context = context;
-    this.source = source;
-    this.connections = connections;
-    this.spare = spare;
-    this.lead = new TokenLead(context, dialect);
-    this.commands = new Commands(context, connections, spare, dialect, waiters);
-    this.queries = new Queries(context.namespace(), dialect);
-    this.shared = new JdbcTicket.Shared(context, commands, waiters, lead, onQueued);
-    this.sweeper = new Sweeper(context, connections, commands, dialect, lead);
+    this.closeConnections = () -> close(source, connections, spare);
+    this.highestToken = new HighestToken(context, dialect);
+    this.commands = new CommandSender(context, connections, spare, dialect, waiters);
+    this.queries = new AdminQueries(context.namespace(), dialect);
+    this.shared = new JdbcTicket.Shared(context, commands, waiters, highestToken, onQueued);
+    this.sweeper = new Sweeper(context, connections, commands, dialect, highestToken);
     this.queryLane =
         Batcher.create(
             context,
             1,
             1,
-            turn -> turn.get(0).input().get().thenRun(() -> turn.get(0).complete(true)));
+            turn -> connections.submit(turn.get(0).input()).thenAccept(turn.get(0)::complete));
 
     if (dialect.isDurable(connection)) {
       lasting.add(Guarantee.SURVIVES_RESTART);
@@ -105,7 +106,7 @@ final class JdbcLockStore implements LockStore {
     Schema.ensure(connection, dialect);
     // Changes no token, but shows that this user can write to the tables.
     commands.run(connection, context.namespace(), List.of(Command.floor(0)));
-    lead.measure(connection);
+    highestToken.measure(connection);
   }
 
   @Override
@@ -121,12 +122,12 @@ final class JdbcLockStore implements LockStore {
 
   @Override
   public CompletionStage<Snapshot> inspect(String name, int maxWaiters) {
-    return query(connection -> queries.inspect(connection, name, maxWaiters));
+    return query(Snapshot.class, connection -> queries.inspect(connection, name, maxWaiters));
   }
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return query(connection -> queries.list(connection, prefix, cursor));
+    return query(NamePage.class, connection -> queries.list(connection, prefix, cursor));
   }
 
   @Override
@@ -138,24 +139,24 @@ final class JdbcLockStore implements LockStore {
 
   @Override
   public CompletionStage<Long> highestToken() {
-    return query(lead::measure);
+    return query(Long.class, highestToken::measure);
   }
 
   @Override
   public CompletionStage<Void> raiseTokenFloor(long floor) {
-    lead.saw(floor);
+    highestToken.saw(floor);
     return commands.submit(Command.floor(floor)).thenRun(() -> {});
   }
 
   @Override
   public CompletionStage<Boolean> purge() {
-    return query(queries::purge);
+    return query(Boolean.class, queries::purge);
   }
 
   @Override
   public Set<Guarantee> guarantees() {
     Set<Guarantee> present = EnumSet.copyOf(lasting);
-    if (!lead.isAhead()) {
+    if (!highestToken.isAheadOfClock()) {
       present.add(Guarantee.TOKENS_SURVIVE_DATA_LOSS);
     }
     return Collections.unmodifiableSet(present);
@@ -163,30 +164,21 @@ final class JdbcLockStore implements LockStore {
 
   @Override
   public void close() {
-    close(source, connections, spare);
+    closeConnections.run();
   }
 
-  private static void close(Source source, Connections connections, Connections spare) {
+  private static void close(
+      ConnectionSource source, ConnectionWorkers connections, ConnectionWorkers spare) {
     connections.close();
     spare.close();
     source.close().run();
-  }
-
-  // One timer for all calls, since one for each would slow every uncontended lock.
-  private void keepCancellingOverdueCalls() {
-    connections.cancelOverdue();
-    spare.cancelOverdue();
-    context.schedule(Loan.CANCEL_GRACE.dividedBy(2), this::keepCancellingOverdueCalls);
   }
 
   private CompletionStage<Boolean> ask(Command command) {
     return commands.submit(command).thenApply(answer -> answer.value() > 0);
   }
 
-  private <T> CompletionStage<T> query(Connections.Work<T> work) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    return queryLane
-        .submit(() -> connections.submit(work).thenAccept(result::complete))
-        .thenCompose(done -> result);
+  private <T> CompletionStage<T> query(Class<T> type, Sql.Work<T> work) {
+    return queryLane.submit(work).thenApply(type::cast);
   }
 }

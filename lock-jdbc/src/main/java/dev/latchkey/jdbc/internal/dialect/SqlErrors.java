@@ -1,21 +1,21 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import dev.latchkey.spi.Failures;
 import java.sql.SQLException;
 import java.util.Arrays;
 
 /** Sorts errors by their SQLSTATE. */
-final class SqlErrors {
+public final class SqlErrors {
   private SqlErrors() {}
 
   /** Returns whether a table or routine is missing, or closed to this user. */
-  static boolean concernsSchema(Throwable failure) {
+  public static boolean concernsSchema(Throwable failure) {
     // 42P05 is a clash of prepared statements behind a pooler, which no DDL would cure.
     return hasState(failure, "42") && !hasState(failure, "42P05");
   }
 
   /** Returns whether the server refuses the credentials. */
-  static boolean concernsCredentials(Throwable failure) {
+  public static boolean concernsCredentials(Throwable failure) {
     return hasState(failure, "28");
   }
 
@@ -23,12 +23,12 @@ final class SqlErrors {
    * Returns whether one command may have caused the failure of a batch, which was rolled back: by
    * its data, by a constraint or trigger, or by waiting for a row that somebody keeps locked.
    */
-  static boolean mayConcernOneName(Throwable failure) {
+  public static boolean mayConcernOneName(Throwable failure) {
     return hasState(failure, "22", "23", "40", "45", "P0") || isLockTimeout(failure);
   }
 
   /** Returns whether a wait for a row or table ran out, as it often does on a slow server. */
-  static boolean isLockTimeout(Throwable failure) {
+  public static boolean isLockTimeout(Throwable failure) {
     return hasState(failure, "55P03") || hasMySqlCode(failure, 1205);
   }
 

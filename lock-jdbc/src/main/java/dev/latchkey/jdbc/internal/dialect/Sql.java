@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -9,23 +9,30 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs single statements. */
-final class Sql {
+public final class Sql {
+  /** Work on a connection. */
+  @FunctionalInterface
+  public interface Work<T> {
+    T apply(Connection connection) throws SQLException;
+  }
+
   /** Reads the current row. */
   @FunctionalInterface
-  interface RowReader<T> {
+  public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
   }
 
   /** What must follow some work, however that ends. */
   @FunctionalInterface
-  interface Cleanup extends AutoCloseable {
+  public interface Cleanup extends AutoCloseable {
     @Override
     void close() throws SQLException;
   }
 
   private Sql() {}
 
-  static <T> List<T> all(Connection connection, String query, RowReader<T> reader, Object... values)
+  public static <T> List<T> all(
+      Connection connection, String query, RowReader<T> reader, Object... values)
       throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       bind(statement, values);
@@ -39,29 +46,32 @@ final class Sql {
     }
   }
 
-  static <T> T one(Connection connection, String query, RowReader<T> reader, Object... values)
+  public static <T> T one(
+      Connection connection, String query, RowReader<T> reader, Object... values)
       throws SQLException {
     return all(connection, query, reader, values).get(0);
   }
 
-  static boolean isTrue(Connection connection, String query, Object... values) throws SQLException {
+  public static boolean isTrue(Connection connection, String query, Object... values)
+      throws SQLException {
     return one(connection, query, row -> row.getBoolean(1), values);
   }
 
-  static void update(Connection connection, String update, Object... values) throws SQLException {
+  public static void update(Connection connection, String update, Object... values)
+      throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(update)) {
       bind(statement, values);
       statement.executeUpdate();
     }
   }
 
-  static void execute(Connection connection, String sql) throws SQLException {
+  public static void execute(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
   }
 
-  static void requireTransaction(Connection connection, String tool) throws SQLException {
+  public static void requireTransaction(Connection connection, String tool) throws SQLException {
     if (connection.getAutoCommit()) {
       throw new IllegalStateException(
           tool + " lasts as long as the transaction, so turn auto-commit off first");

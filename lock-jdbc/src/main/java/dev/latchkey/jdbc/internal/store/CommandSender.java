@@ -1,5 +1,11 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.store;
 
+import dev.latchkey.jdbc.internal.dialect.Batch;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.SqlErrors;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
@@ -21,7 +27,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Sends commands to the database, together when they come together. */
-final class Commands {
+final class CommandSender {
   /**
    * Releases, renewals and all else have one batch in flight each. So a release, which PostgreSQL
    * does not sync, never queues behind a grant that waits for the disk, and batches are mostly of
@@ -50,10 +56,10 @@ final class Commands {
   private interface Route extends Function<List<Call>, CompletableFuture<Exchange>> {}
 
   private final StoreContext context;
-  private final Connections connections;
+  private final ConnectionWorkers connections;
   private final Dialect dialect;
   private final Waiters waiters;
-  private final RenewalRoutes renewalRoutes;
+  private final HedgedRenewals hedgedRenewals;
   private final Batcher<Call, Boolean> others;
   private final Batcher<Call, Boolean> releases;
   private final Batcher<Call, Boolean> renewals;
@@ -67,17 +73,17 @@ final class Commands {
   /** The renewals that still wait for their lane. */
   private final Map<Command, Call> waitingRenewals = new ConcurrentHashMap<>();
 
-  Commands(
+  CommandSender(
       StoreContext context,
-      Connections connections,
-      Connections spare,
+      ConnectionWorkers connections,
+      ConnectionWorkers spare,
       Dialect dialect,
       Waiters waiters) {
     this.context = context;
     this.connections = connections;
     this.dialect = dialect;
     this.waiters = waiters;
-    this.renewalRoutes = new RenewalRoutes(context, connections, spare);
+    this.hedgedRenewals = new HedgedRenewals(context, connections, spare);
     this.others = newLane(this::exchangeOnce);
     this.releases = newLane(this::exchangeOnce);
     this.renewals = newLane(this::exchangeRenewals);
@@ -169,7 +175,8 @@ final class Commands {
             exchange -> {
               answer(exchange);
               if (exchange.sent().size() < calls.size()) {
-                fail(calls, overdue()); // Those that were sent keep their answers.
+                // Those that were sent keep their answers.
+                fail(calls, new SQLTimeoutException("No connection became free in time"));
               }
             });
   }
@@ -178,15 +185,14 @@ final class Commands {
     return connections.submit(connection -> exchange(connection, calls));
   }
 
-  // A batch locks its lowest bucket first and keeps it to the end, so that call is the probe. A
-  // lone
-  // renewal is as cheap as a probe, and needs none.
+  // A batch locks its lowest bucket first and keeps it to the end, so that call is the probe.
+  // A lone renewal is as cheap as a probe, and needs none.
   private CompletableFuture<Exchange> exchangeRenewals(List<Call> calls) {
     List<Call> probe =
         calls.size() == 1
             ? List.of()
             : List.of(Collections.min(calls, Comparator.comparingInt(Call::bucket)));
-    return renewalRoutes.submit(
+    return hedgedRenewals.submit(
         connection -> exchange(connection, calls), connection -> exchange(connection, probe));
   }
 
@@ -248,10 +254,6 @@ final class Commands {
 
   private static Collection<List<Call>> byName(List<Call> calls) {
     return calls.stream().collect(Collectors.groupingBy(call -> call.command().name())).values();
-  }
-
-  private static SQLException overdue() {
-    return new SQLTimeoutException("No connection became free in time");
   }
 
   private static void fail(List<Call> calls, Throwable failure) {

@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,30 +9,19 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Objects;
-import javax.sql.DataSource;
 
 /** Creates the tables and routines on first use, and brings them up to date where it may. */
-final class Schema {
+public final class Schema {
   private static final System.Logger LOG = System.getLogger(Schema.class.getName());
-  private static final Duration TOOL_TIMEOUT = Duration.ofSeconds(30);
 
   private Schema() {}
 
   /** Prepares a database for the transaction tools, and returns its dialect. */
-  static Dialect prepare(DataSource dataSource) {
-    // On another thread, a data source that knows of the caller's transaction cannot lend it to us.
-    try (Connections connections = new Connections(dataSource, 1, TOOL_TIMEOUT)) {
-      return connections.await(
-          "the database",
-          TOOL_TIMEOUT,
-          connection -> {
-            Dialect dialect = Dialect.of(connection);
-            ensure(connection, dialect);
-            return dialect;
-          });
-    }
+  public static Dialect prepare(Connection connection) throws SQLException {
+    Dialect dialect = Dialect.of(connection, false);
+    ensure(connection, dialect);
+    return dialect;
   }
 
   /**
@@ -40,7 +29,7 @@ final class Schema {
    *
    * @throws StoreRefusedException naming the files, if this user may not apply that one
    */
-  static void ensure(Connection connection, Dialect dialect) throws SQLException {
+  public static void ensure(Connection connection, Dialect dialect) throws SQLException {
     if (!has(connection, dialect, 1)) {
       create(connection, dialect);
     }
@@ -48,7 +37,8 @@ final class Schema {
         connection, has(connection, dialect, 2) || tryUpgrade(connection, dialect) ? 2 : 1);
   }
 
-  static void install(Connection connection, Dialect dialect, int version) throws SQLException {
+  public static void install(Connection connection, Dialect dialect, int version)
+      throws SQLException {
     dialect.install(connection, version, script(dialect.schemaFile(version)));
   }
 
@@ -81,7 +71,7 @@ final class Schema {
     }
   }
 
-  static StoreRefusedException refusal(Dialect dialect, SQLException cause) {
+  public static StoreRefusedException refusal(Dialect dialect, SQLException cause) {
     return new StoreRefusedException(
         "This user can neither use nor create Latchkey's tables. Apply "
             + dialect.schemaFile(1)

@@ -1,4 +1,4 @@
-package dev.latchkey.jdbc.internal;
+package dev.latchkey.jdbc.internal.dialect;
 
 import java.io.FilterInputStream;
 import java.io.IOException;

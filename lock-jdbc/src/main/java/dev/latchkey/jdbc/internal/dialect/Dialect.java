@@ -1,20 +1,16 @@
-package dev.latchkey.jdbc;
+package dev.latchkey.jdbc.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** What differs between PostgreSQL and the MySQL family. */
-interface Dialect {
+public interface Dialect {
   /**
    * Returns the dialect of a connection.
    *
+   * @param ownsSessions whether only Latchkey uses the sessions, and has set their timeouts
    * @throws IllegalArgumentException if it leads to some other database
    */
-  static Dialect of(Connection connection) throws SQLException {
-    return of(connection, false);
-  }
-
-  /** Like {@link #of(Connection)}, given whether all sessions come from {@link UrlDataSource}. */
   static Dialect of(Connection connection, boolean ownsSessions) throws SQLException {
     String product = connection.getMetaData().getDatabaseProductName();
     return switch (product) {
