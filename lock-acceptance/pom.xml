@@ -144,6 +144,7 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+              <argLine>${test.jvm.options} "-Djdk.net.hosts.file=${project.build.testOutputDirectory}/hosts"</argLine>
               <systemPropertyVariables>
                 <outside.maven>${maven.home}/bin/mvn</outside.maven>
                 <outside.repository>${project.build.directory}/outside-repository</outside.repository>

@@ -7,6 +7,8 @@ module dev.latchkey.etcd {
   requires io.grpc.netty;
   requires io.netty.handler;
   requires io.vertx.core;
+  requires jetcd.grpc;
+  requires com.google.protobuf;
   requires vertx.grpc;
   // jetcd and gRPC are automatic modules, and so cannot ask for these themselves.
   requires dev.failsafe.core;

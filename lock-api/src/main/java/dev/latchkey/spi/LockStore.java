@@ -39,7 +39,9 @@ public interface LockStore extends AutoCloseable {
    * the client, and are removed in time once they have expired.
    *
    * @param id makes the call repeatable: it gives true if the live claim has this id
-   * @param keep the least time for which to keep the claim, by the store's clock
+   * @param keep the least time for which to keep the claim, by the store's clock. Past the store's
+   *     limit, fail with a {@link StoreRefusedException} whose cause is an {@link
+   *     IllegalArgumentException}.
    */
   CompletionStage<Boolean> claim(String name, String id, Duration keep);
 

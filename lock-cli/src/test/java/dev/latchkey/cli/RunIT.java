@@ -35,6 +35,19 @@ class RunIT extends OnRedis {
   }
 
   @Test
+  void theCommandGetsTheCallersEnvironmentWholeAndNoBlockedSignal() throws Exception {
+    String caller =
+        "env -i PATH=\"$PATH\" JAVA_HOME=\"$JAVA_HOME\" LATCHKEY_URL=\"$LATCHKEY_URL\" target=production"
+            + " lk_jar=mine app.mode=odd IFS=: LC_ALL= 'text=caf\u00e9\n2' bytes=$(printf '\\377')";
+    String show = " cat /proc/self/environ | tr '\\0' '\\n' | grep -av ^LATCHKEY_[TR] | sort | od -c";
+    String direct = script(caller + show).outputAtExit(0);
+
+    assertThat(script(caller + " \"$0\" run job --" + show).outputAtExit(0)).isEqualTo(direct);
+    assertThat(latchkey("run", "job", "--", "grep", "SigBlk", "/proc/self/status").outputAtExit(0))
+        .matches("SigBlk:\\s+0+\n");
+  }
+
+  @Test
   void aBusyLockRunsNothingAndDoesNotUseUpThePeriod() throws Exception {
     try (LockHandle held = locks.lock("job").acquire(Cli.PATIENCE)) {
       Cli run = latchkey("run", "job", "--once-per", "1h", "--", "echo", "ran");

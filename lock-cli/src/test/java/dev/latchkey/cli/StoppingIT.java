@@ -68,14 +68,14 @@ class StoppingIT extends OnRedis {
   void signalsReachTheCommandWhichKeepsTheLockUntilItEnds() throws Exception {
     String script =
         """
-        for s in HUP INT TERM USR1; do trap "echo got $s" $s; done
+        for s in HUP INT TERM USR1 USR2; do trap "echo got $s" $s; done
         echo ready; until [ -e end ]; do sleep 0.1; done; exit 3
         """;
     // Whatever started the build may have a terminal, or may ignore signals as nohup does.
     String detached = "exec setsid env --default-signal \"$0\" run job -- sh script";
     Files.writeString(folder.resolve("script"), script);
     Cli run = script(detached).awaitOutput("ready");
-    for (Signal signal : List.of(Signal.HUP, Signal.INT, Signal.TERM, Signal.USR1)) {
+    for (Signal signal : List.of(Signal.HUP, Signal.INT, Signal.TERM, Signal.USR1, Signal.USR2)) {
       signal.send(run.process().toHandle());
       run.awaitOutput("got " + signal);
       assertThat(inspect("job").holders()).hasSize(1);

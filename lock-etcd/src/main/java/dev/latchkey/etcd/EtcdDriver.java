@@ -6,6 +6,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.session.RequestDriver;
 import dev.latchkey.internal.session.SessionDriver;
+import dev.latchkey.internal.session.SessionDriver.QueueHead;
+import dev.latchkey.internal.session.SessionDriver.StoredEntry;
 import dev.latchkey.internal.session.SessionLockStore;
 import dev.latchkey.internal.session.SessionWaiters;
 import dev.latchkey.internal.session.TokenOffset;

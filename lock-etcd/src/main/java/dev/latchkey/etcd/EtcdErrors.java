@@ -38,6 +38,11 @@ final class EtcdErrors {
     return Failures.describe(failure).contains("requested lease not found");
   }
 
+  /** Before 3.6 this comes as UNAVAILABLE, and since then as FAILED_PRECONDITION. */
+  static boolean isFromLearner(Status status) {
+    return String.valueOf(status.getDescription()).contains("not supported for learner");
+  }
+
   static boolean isLoginStale(Throwable failure) {
     return Errors.isAlwaysSafeToRetry(Status.fromThrowable(failure));
   }

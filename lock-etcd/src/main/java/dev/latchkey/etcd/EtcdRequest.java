@@ -7,6 +7,7 @@ import dev.latchkey.LockMode;
 import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.session.QueueRead;
 import dev.latchkey.internal.session.RequestDriver;
+import dev.latchkey.internal.session.RequestDriver.JoinResult;
 import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.Request;
 import io.etcd.jetcd.ByteSequence;

@@ -20,7 +20,11 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.grpc.VertxChannelBuilder;
-import java.util.List;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
 
@@ -32,11 +36,12 @@ final class OwnClient {
   private final Client client;
 
   OwnClient(StoreUrl url, StoreContext context) {
-    List<String> addresses = UrlParts.addresses(url, DEFAULT_PORT);
+    Members addresses = new Members(url.endpoints(DEFAULT_PORT), context);
     Optional<SslContext> tls = tls(url);
     ClientBuilder builder =
         Client.builder()
-            .target("dns:///" + addresses.get(0))
+            // Never dialled: ServerRotation sends each call down a channel of its own.
+            .target("dns:///localhost")
             .waitForReady(false)
             // The engine does the retrying, and no callback blocks, so jetcd needs no threads.
             .retryMaxAttempts(0)
@@ -44,7 +49,8 @@ final class OwnClient {
     if (UrlParts.hasCredentials(url)) {
       builder
           .user(ByteSequence.from(url.user().orElseThrow(), UTF_8))
-          .password(ByteSequence.from(url.password().orElseThrow(), UTF_8));
+          .password(ByteSequence.from(url.password().orElseThrow(), UTF_8))
+          .authInterceptors(new FreshLogin(url));
     }
     Vertx vertx =
         Vertx.vertx(
@@ -66,14 +72,27 @@ final class OwnClient {
     client.close();
   }
 
-  private static ManagedChannel channel(Vertx vertx, String address, Optional<SslContext> tls) {
-    VertxChannelBuilder builder = VertxChannelBuilder.forTarget(vertx, "dns:///" + address);
+  private static ManagedChannel channel(
+      Vertx vertx, InetSocketAddress address, Optional<SslContext> tls) {
+    VertxChannelBuilder builder =
+        address.isUnresolved() || isBehindProxy(address)
+            ? VertxChannelBuilder.forTarget(
+                vertx, "dns:///" + URLEncoder.encode(UrlParts.address(address), UTF_8))
+            : VertxChannelBuilder.forAddress(vertx, address);
     builder.maxInboundMessageSize(Integer.MAX_VALUE);
     builder
         .nettyBuilder()
         .negotiationType(tls.isPresent() ? NegotiationType.TLS : NegotiationType.PLAINTEXT);
     tls.ifPresent(builder.nettyBuilder()::sslContext);
     return builder.build();
+  }
+
+  /** Only gRPC's own resolver obeys the JVM's proxy settings. */
+  private static boolean isBehindProxy(InetSocketAddress address) {
+    URI server = URI.create("https://" + UrlParts.address(address));
+    return server.getHost() != null
+        && ProxySelector.getDefault() != null
+        && ProxySelector.getDefault().select(server).get(0).type() == Proxy.Type.HTTP;
   }
 
   private static Optional<SslContext> tls(StoreUrl url) {

@@ -13,18 +13,18 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /**
- * Sends every call to one member, and moves to the next when a call finds it out of reach, silent
- * or without a leader. With one member, that is a new connection to it.
+ * Sends every call to one member, and moves to the next when a call finds it out of reach, silent,
+ * without a leader, or a learner. With one member, that is a new connection to it.
  *
  * <p>jetcd's own channel goes round robin, so a member that is cut off from its peers would go on
  * failing a share of the calls. It would also wait up to two minutes to reconnect after an outage.
@@ -61,8 +61,8 @@ final class ServerRotation implements ClientInterceptor {
     }
   }
 
-  private final List<String> addresses;
-  private final Function<String, ManagedChannel> connect;
+  private final Members members;
+  private final Function<InetSocketAddress, ManagedChannel> connect;
   private final StoreContext context;
 
   /** A little under the pause of {@link Hedging}, so that a call's repeat goes another way. */
@@ -72,17 +72,15 @@ final class ServerRotation implements ClientInterceptor {
   private final AtomicBoolean doubtsToken = new AtomicBoolean();
   private volatile Connection current;
   private volatile boolean hasEverAnswered;
-  private int index;
   private boolean closed;
 
   ServerRotation(
-      List<String> addresses, Function<String, ManagedChannel> connect, StoreContext context) {
-    this.addresses = addresses;
+      Members members, Function<InetSocketAddress, ManagedChannel> connect, StoreContext context) {
+    this.members = members;
     this.connect = connect;
     this.context = context;
     this.patienceNanos = Hedging.pause(context).toNanos() / 4 * 3;
-    this.index = ThreadLocalRandom.current().nextInt(addresses.size());
-    this.current = new Connection(connect.apply(addresses.get(index)));
+    this.current = new Connection(connect.apply(members.next()));
   }
 
   @Override
@@ -145,6 +143,10 @@ final class ServerRotation implements ClientInterceptor {
           case UNAVAILABLE -> abandon(connection);
           case CANCELLED -> {}
           default -> {
+            if (EtcdErrors.isFromLearner(status)) {
+              abandon(connection);
+              break;
+            }
             hasEverAnswered = true;
             connection.answered();
           }
@@ -175,7 +177,7 @@ final class ServerRotation implements ClientInterceptor {
     boolean mayOpen =
         now - doubted.unansweredSince.get() > patienceNanos
             && hasEverAnswered
-            && others.size() + 1 < Math.max(2, addresses.size());
+            && others.size() + 1 < Math.max(2, members.count());
     answering()
         .or(() -> mayOpen ? Optional.of(connectToNext()) : Optional.empty())
         .ifPresent(this::switchTo);
@@ -199,8 +201,7 @@ final class ServerRotation implements ClientInterceptor {
   }
 
   private Connection connectToNext() {
-    index = (index + 1) % addresses.size();
-    return new Connection(connect.apply(addresses.get(index)));
+    return new Connection(connect.apply(members.next()));
   }
 
   private synchronized void closeIfLeft(Connection connection) {

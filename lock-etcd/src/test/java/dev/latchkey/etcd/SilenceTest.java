@@ -20,9 +20,9 @@ class SilenceTest extends OnOneServer {
   @Test
   void aHoldGoesOnOverAnotherMemberOrConnection() throws Exception {
     try (FaultProxy members = FaultProxy.inFrontOf(server.url() + "," + server.address());
-        OneSilentConnection single = new OneSilentConnection(server.port());
+        FaultProxy single = FaultProxy.inFrontOf(server.url());
         LockClient ofMembers = connect(members.url(), shortLease());
-        LockClient ofOneMember = connect(server.urlAt(single.port()), shortLease())) {
+        LockClient ofOneMember = connect(single.url(), shortLease())) {
       List<LockHandle> holds =
           List.of(
               ofMembers.lock("members").acquire(PATIENCE),

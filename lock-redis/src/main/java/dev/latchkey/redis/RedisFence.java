@@ -3,6 +3,7 @@ package dev.latchkey.redis;
 import dev.latchkey.StaleTokenException;
 import dev.latchkey.redis.internal.script.Keys;
 import dev.latchkey.redis.internal.script.Script;
+import dev.latchkey.redis.internal.transport.RedissonInternals;
 import dev.latchkey.spi.Blocking;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +30,8 @@ import org.redisson.command.CommandAsyncExecutor;
  * write.
  */
 public final class RedisFence {
+  private static final Long NUMBER_AS_TEXT = 2L;
+
   private final Redisson redisson;
 
   private RedisFence(Redisson redisson) {
@@ -39,14 +42,16 @@ public final class RedisFence {
    * Returns a guard that uses the application's client, with its name mapper, and never closes it.
    */
   public static RedisFence on(RedissonClient client) {
-    return new RedisFence(RedisSettings.implementationOf(client));
+    return new RedisFence(RedissonInternals.implementationOf(client));
   }
 
   /**
    * Checks the token and runs {@code COMMAND key arguments...} in one atomic step, which is never
    * resent. A token equal to the largest so far is accepted. Errors from Redis are Redisson's.
    *
-   * @return the command's reply: a {@code String}, a {@code Long}, a {@code List} or null
+   * @return the command's reply: a {@code String}, a {@code Long}, a {@code List} or null. Redis
+   *     rounds a script's numbers above 2^53, so only those of the INCR and DECR commands and of
+   *     HINCRBY are exact.
    * @throws StaleTokenException if a larger token has been used on this key; nothing was run
    */
   public @Nullable Object execute(String key, long token, String command, String... arguments) {
@@ -54,7 +59,7 @@ public final class RedisFence {
       throw new IllegalArgumentException("A fencing token is positive, unlike " + token);
     }
     CommandAsyncExecutor executor = redisson.getCommandExecutor();
-    String stored = executor.getServiceManager().getNameMapper().map(key);
+    String stored = RedissonInternals.keyOf(redisson, key);
     Object[] values =
         Stream.concat(
                 Stream.of(String.format(Locale.ROOT, "%019d", token), command.strip()),
@@ -76,6 +81,6 @@ public final class RedisFence {
     if (reply.get(0).equals(0L)) {
       throw new StaleTokenException(key, token);
     }
-    return reply.get(1);
+    return reply.get(0).equals(NUMBER_AS_TEXT) ? Long.valueOf((String) reply.get(1)) : reply.get(1);
   }
 }

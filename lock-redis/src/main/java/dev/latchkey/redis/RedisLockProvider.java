@@ -7,6 +7,7 @@ import dev.latchkey.redis.internal.single.RedisStore;
 import dev.latchkey.redis.internal.topology.Discovery;
 import dev.latchkey.redis.internal.topology.Masters;
 import dev.latchkey.redis.internal.transport.DirectClients;
+import dev.latchkey.redis.internal.transport.RedissonInternals;
 import dev.latchkey.redis.internal.transport.ServerAccess;
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.LockStore;
@@ -47,6 +48,7 @@ public final class RedisLockProvider implements LockProvider {
 
   @Override
   public LockStore open(StoreUrl url, StoreContext context) {
+    RedissonInternals.checkVersion();
     if (url.scheme().equals("redlock")) {
       return RedlockStore.open(url, context);
     }

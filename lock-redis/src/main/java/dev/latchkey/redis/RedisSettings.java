@@ -5,11 +5,11 @@ import dev.latchkey.redis.internal.script.Keys;
 import dev.latchkey.redis.internal.script.StoreSetup;
 import dev.latchkey.redis.internal.single.RedisStore;
 import dev.latchkey.redis.internal.topology.Discovery;
+import dev.latchkey.redis.internal.transport.RedissonInternals;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreSettings;
-import java.util.Objects;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 
@@ -40,7 +40,7 @@ public final class RedisSettings implements StoreSettings {
    * @throws IllegalArgumentException if the client is a proxy or a mock
    */
   public static RedisSettings of(RedissonClient client) {
-    return new RedisSettings(implementationOf(client), false, 0);
+    return new RedisSettings(RedissonInternals.implementationOf(client), false, 0);
   }
 
   /**
@@ -75,7 +75,7 @@ public final class RedisSettings implements StoreSettings {
    * Otherwise a lock and the {@code RLock} of its name would be two keys, and nobody would know.
    */
   private void checkNameMapper(Keys keys) {
-    String mapped = redisson.getServiceManager().getNameMapper().map("NAME");
+    String mapped = RedissonInternals.keyOf(redisson, "NAME");
     if (!mapped.equals("NAME") && !mapped.equals(keys.main("NAME"))) {
       throw new IllegalArgumentException(
           "The client's NameMapper keeps an RLock at "
@@ -89,13 +89,5 @@ public final class RedisSettings implements StoreSettings {
   @Override
   public String toString() {
     return "the application's Redisson client";
-  }
-
-  static Redisson implementationOf(RedissonClient client) {
-    if (Objects.requireNonNull(client, "client") instanceof Redisson redisson) {
-      return redisson;
-    }
-    throw new IllegalArgumentException(
-        "Pass the client that Redisson.create returned, not a " + client.getClass().getName());
   }
 }

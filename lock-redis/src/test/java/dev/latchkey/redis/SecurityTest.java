@@ -9,6 +9,7 @@ import static dev.latchkey.redis.Fixtures.result;
 import static dev.latchkey.redis.Fixtures.tlsOptions;
 import static dev.latchkey.redis.Fixtures.traceOf;
 import static dev.latchkey.redis.Fixtures.use;
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,8 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SecurityTest {
   /** The rights are the manual's. */
   static final String LEAST_USER =
-      "ACL SETUSER least on >pw ~latchkey:* ~latchkey/v1/* &latchkey/v1/*"
-          + " +@read +@write +@scripting +@pubsub +@connection -@dangerous +time +info +config|get";
+      "ACL SETUSER least on >pw ~latchkey:* ~latchkey/v1/* resetchannels &latchkey/v1/*"
+          + " +@read +@write +@scripting +@pubsub +@connection -@dangerous +select +wait +asking +time +info +config|get";
 
   private static final String PASSWORD = "p@ss/w:rd#?&";
 
@@ -139,6 +140,21 @@ class SecurityTest {
       assertThatThrownBy(() -> connect("rediss://127.0.0.2:" + server.port() + "?" + tlsOptions()))
           .isInstanceOf(LockUnavailableException.class)
           .hasMessageContaining("subject alternative");
+    }
+  }
+
+  /** The node announces an address that its certificate lacks. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aClusterWithSeveralSeedsMayHaveCertificatesForTheirNamesAlone() {
+    String settings = "--bind 127.0.0.1 127.0.0.2 --cluster-enabled yes --cluster-announce-ip 127.0.0.2 --cluster-port ";
+    try (var bus = new RedisServer();
+        var down = new RedisServer();
+        var node = new RedisServer().withTls().withArguments((settings + bus.port()).split(" ")).start()) {
+      node.command("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
+      await().atMost(LONG).until(() -> node.command("CLUSTER", "INFO").toString().contains("cluster_state:ok"));
+
+      expectToWork(builder().url("redis-cluster://localhost:%d,localhost:%d?%s".formatted(down.port(), node.port(), tlsOptions())));
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.latchkey.redis;
+import java.util.concurrent.CompletableFuture;
+import java.net.URL;
 
+import static dev.latchkey.redis.Fixtures.result;
 import static dev.latchkey.redis.Fixtures.LONG;
 import static dev.latchkey.redis.Fixtures.connect;
 import static dev.latchkey.redis.Fixtures.tlsOptions;
@@ -37,6 +40,18 @@ class SentinelTest {
     try (LockClient locks = connect(URL + "&replicas=2")) {
       assertThat(locks.guarantees())
           .doesNotContain(Guarantee.SURVIVES_RESTART, Guarantee.SURVIVES_FAILOVER);
+    }
+  }
+
+  @Test
+  void aFrozenSentinelDoesNotKeepAClientFromConnecting() {
+    var first = GROUP.sentinels().get(0);
+    first.freeze();
+    // A client that waited for this sentinel would wait for longer than the test does.
+    try (LockClient locks = result(CompletableFuture.supplyAsync(() -> connect(URL + "&storeTimeout=1h")))) {
+      assertThat(use(locks, "past a frozen sentinel")).isPositive();
+    } finally {
+      first.thaw();
     }
   }
 

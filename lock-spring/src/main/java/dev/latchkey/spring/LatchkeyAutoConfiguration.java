@@ -39,8 +39,6 @@ import org.springframework.core.env.Environment;
       "org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration",
       "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration"
     })
-@EnableConfigurationProperties(LatchkeyProperties.class)
-@Import(LockedConfiguration.class)
 public final class LatchkeyAutoConfiguration {
   private static final int MAX_OWNER_LENGTH = 64;
 
@@ -80,6 +78,12 @@ public final class LatchkeyAutoConfiguration {
   ShutdownOrder latchkeyShutdownOrder(ConfigurableListableBeanFactory beans) {
     return new ShutdownOrder(beans);
   }
+
+  // Not on the public class, whose Javadoc could not refer to internal ones.
+  @Configuration(proxyBeanMethods = false)
+  @EnableConfigurationProperties(LatchkeyProperties.class)
+  @Import(LockedConfiguration.class)
+  static final class Parts {}
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass({LockMetrics.class, MeterRegistry.class})

@@ -29,6 +29,7 @@ public final class StoreFixture implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private Duration lease = Duration.ofSeconds(3);
   private Duration slack = Duration.ofSeconds(1);
+  private Duration longestClaim = Duration.ofDays(366);
   private int parallelism = 12;
   private @Nullable BiConsumer<String, String> deletion;
   private @Nullable ToLongFunction<String> entryCount;
@@ -78,6 +79,12 @@ public final class StoreFixture implements AutoCloseable {
   /** States how long past its lease a dead client's entry may last: 1 s by default. */
   public StoreFixture withSlack(Duration slack) {
     this.slack = slack;
+    return this;
+  }
+
+  /** States the longest period for which the store keeps a claim: 366 days by default. */
+  public StoreFixture withLongestClaim(Duration period) {
+    longestClaim = period;
     return this;
   }
 
@@ -183,6 +190,11 @@ public final class StoreFixture implements AutoCloseable {
   /** Returns the {@linkplain #withSlack slack}. */
   public Duration slack() {
     return slack;
+  }
+
+  /** Returns the {@linkplain #withLongestClaim longest claim}. */
+  public Duration longestClaim() {
+    return longestClaim;
   }
 
   /** Returns why the fixture lacks a capability, or nothing if it has it. */

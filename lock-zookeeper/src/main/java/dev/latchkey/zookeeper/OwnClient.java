@@ -3,13 +3,18 @@ package dev.latchkey.zookeeper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.internal.support.HostLookup;
+import dev.latchkey.internal.support.Stages;
+import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
+import java.net.InetSocketAddress;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
@@ -30,9 +35,11 @@ final class OwnClient {
   private final CuratorFramework curator;
   private final Map<ZooKeeper, ServerRotation> serversBySession =
       Collections.synchronizedMap(new WeakHashMap<>());
+  private volatile Runnable beforeConnecting = () -> {};
 
   OwnClient(StoreUrl url, StoreContext context) {
     this.context = context;
+    int count = addressCount(url, context);
     this.tls = new ClientTls(url);
     ZKClientConfig config = new ZKClientConfig();
     config.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
@@ -47,7 +54,8 @@ final class OwnClient {
             .zookeeperFactory(
                 (addresses, timeout, watcher, readOnly) -> {
                   tls.applyTo(config);
-                  ServerRotation servers = new ServerRotation(addresses, context);
+                  ServerRotation servers =
+                      new ServerRotation(addresses, count, beforeConnecting, context);
                   ZooKeeper handle =
                       new ZooKeeper(addresses, timeout, watcher, false, servers, config);
                   serversBySession.put(handle, servers);
@@ -96,6 +104,22 @@ final class OwnClient {
     }
   }
 
+  /** One name may stand for several servers. A name that is slow to look up counts as one. */
+  private static int addressCount(StoreUrl url, StoreContext context) {
+    List<InetSocketAddress> typed = url.endpoints(DEFAULT_PORT);
+    CompletableFuture<Integer> count =
+        Stages.all(
+                typed.stream()
+                    .map(
+                        server ->
+                            HostLookup.all(server.getHostString(), server.getPort())
+                                .handle((all, unknown) -> all == null ? 1 : all.size())))
+            .thenApply(counts -> counts.stream().reduce(0, Integer::sum))
+            .toCompletableFuture();
+    StoreLifecycle.awaitBriefly(count, context);
+    return count.getNow(typed.size());
+  }
+
   private void addCredentials(
       StoreUrl url, CuratorFrameworkFactory.Builder builder, ZKClientConfig config) {
     boolean digest = UrlParts.chooses(url, "auth", "sasl", "digest");
@@ -108,9 +132,11 @@ final class OwnClient {
       builder.authorization("digest", (user + ":" + password).getBytes(UTF_8));
       return;
     }
+    SaslCredentials credentials = new SaslCredentials(url, context.storeTimeout());
+    beforeConnecting = credentials::refresh;
     config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "true");
     config.setProperty(
-        ZKClientConfig.LOGIN_CONTEXT_NAME_KEY, SaslLogins.add(context.clientId(), user, password));
+        ZKClientConfig.LOGIN_CONTEXT_NAME_KEY, SaslLogins.add(context.clientId(), credentials));
     // The driver's default forbids DIGEST-MD5, its one SASL mechanism with passwords.
     config.setProperty("zookeeper.fips-mode", "false");
   }

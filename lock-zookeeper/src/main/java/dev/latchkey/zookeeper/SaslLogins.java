@@ -1,5 +1,6 @@
 package dev.latchkey.zookeeper;
 
+import dev.latchkey.zookeeper.internal.SubjectCapture;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.security.auth.login.AppConfigurationEntry;
@@ -19,7 +20,7 @@ final class SaslLogins extends Configuration {
   }
 
   /** Returns the name of the client's new section. */
-  static synchronized String add(String clientId, String user, String password) {
+  static synchronized String add(String clientId, SaslCredentials credentials) {
     Configuration current = Configuration.getConfiguration();
     if (!(current instanceof SaslLogins)) {
       Configuration.setConfiguration(new SaslLogins(current));
@@ -27,9 +28,9 @@ final class SaslLogins extends Configuration {
     SECTIONS.put(
         section(clientId),
         new AppConfigurationEntry(
-            "org.apache.zookeeper.server.auth.DigestLoginModule",
+            SubjectCapture.class.getName(),
             AppConfigurationEntry.LoginModuleControlFlag.REQUIRED,
-            Map.of("username", user, "password", password)));
+            Map.of(SubjectCapture.OPTION, credentials)));
     return section(clientId);
   }
 

@@ -2,9 +2,16 @@ package dev.latchkey.zookeeper;
 
 import dev.latchkey.spi.StoreContext;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
@@ -15,7 +22,8 @@ import org.apache.zookeeper.client.StaticHostProvider;
  * The servers that a session tries in turn, and the pace at which it does.
  *
  * <p>This is the one class that relies on how ZooKeeper's driver works inside: what it does with a
- * {@link HostProvider}'s answers, and that it sleeps before connecting. It fits the driver 3.9.6.
+ * {@link HostProvider}'s answers, and that it sleeps before connecting. It fits the drivers 3.8 and
+ * 3.9.
  */
 final class ServerRotation implements HostProvider {
   private static final int MIN_TRIES = 3;
@@ -26,6 +34,10 @@ final class ServerRotation implements HostProvider {
   private static final Duration SHORT_PAUSE = Duration.ofMillis(100);
 
   private final HostProvider servers;
+  private final int count;
+  private final Runnable beforeConnecting;
+  private final Map<String, Integer> turns = new ConcurrentHashMap<>();
+  private final int firstTurn = ThreadLocalRandom.current().nextInt(1 << 16);
   private final StoreContext context;
   private volatile boolean tried;
   private volatile boolean hasConnected;
@@ -33,8 +45,13 @@ final class ServerRotation implements HostProvider {
   private volatile long triedNanos;
   private volatile long connectedNanos;
 
-  ServerRotation(String addresses, StoreContext context) {
-    this.servers = new StaticHostProvider(new ConnectStringParser(addresses).getServerAddresses());
+  /** Takes the connect string, how many addresses it has, and a step before each connection. */
+  ServerRotation(String addresses, int count, Runnable beforeConnecting, StoreContext context) {
+    this.servers =
+        new StaticHostProvider(
+            new ConnectStringParser(addresses).getServerAddresses(), this::nextAddressOf);
+    this.count = count;
+    this.beforeConnecting = beforeConnecting;
     this.context = context;
   }
 
@@ -61,12 +78,10 @@ final class ServerRotation implements HostProvider {
   @Override
   public int size() {
     if (tried) {
-      return Math.max(servers.size(), MIN_TRIES);
+      return Math.max(count, MIN_TRIES);
     }
     Duration oneTry = context.connectTimeout().dividedBy(MIN_TRIES);
-    return servers.size() == 1
-        ? 1
-        : Math.max(servers.size(), (int) context.lease().dividedBy(oneTry));
+    return count == 1 ? 1 : Math.max(count, (int) context.lease().dividedBy(oneTry));
   }
 
   @Override
@@ -76,6 +91,7 @@ final class ServerRotation implements HostProvider {
       LockSupport.parkNanos(SHORT_PAUSE.toNanos());
     }
     InetSocketAddress server = servers.next(hurries ? 0 : spinDelayMillis);
+    beforeConnecting.run();
     tried = true;
     isRetry = true;
     triedNanos = context.nanoTime();
@@ -101,5 +117,13 @@ final class ServerRotation implements HostProvider {
   @Override
   public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {
     return true;
+  }
+
+  /** The driver would pick one of a name's addresses at random, so perhaps the silent one again. */
+  private InetAddress[] nextAddressOf(String name) throws UnknownHostException {
+    InetAddress[] all = InetAddress.getAllByName(name);
+    Arrays.sort(all, Comparator.comparing(InetAddress::getHostAddress));
+    int turn = firstTurn + turns.merge(name, 1, Integer::sum);
+    return new InetAddress[] {all[Math.floorMod(turn, all.length)]};
   }
 }

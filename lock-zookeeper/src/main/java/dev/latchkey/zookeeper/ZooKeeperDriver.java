@@ -8,10 +8,13 @@ import dev.latchkey.internal.session.EntryValue;
 import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.session.RequestDriver;
 import dev.latchkey.internal.session.SessionDriver;
+import dev.latchkey.internal.session.SessionDriver.QueueHead;
+import dev.latchkey.internal.session.SessionDriver.StoredEntry;
 import dev.latchkey.internal.session.SessionLockStore;
 import dev.latchkey.internal.session.SessionWaiters;
 import dev.latchkey.internal.session.TokenOffset;
 import dev.latchkey.internal.support.Stages;
+import dev.latchkey.internal.support.Versions;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.PathNames;
@@ -44,6 +47,11 @@ final class ZooKeeperDriver implements SessionDriver {
     this.layout = session.layout;
     this.context = context;
     this.hasClaimed = hasClaimed;
+  }
+
+  static void checkVersions() {
+    Versions.requireDriver(Op.class, "org.apache.zookeeper:zookeeper", "3.6");
+    Versions.requireDriver(CuratorFramework.class, "org.apache.curator:curator-framework", "5.0");
   }
 
   /** Opens a store on whichever session a Curator client has at the time. */

@@ -28,6 +28,7 @@ public final class ZooKeeperLockProvider implements LockProvider {
 
   @Override
   public LockStore open(StoreUrl url, StoreContext context) {
+    ZooKeeperDriver.checkVersions();
     Layout layout = new Layout("", url.path(), context.namespace(), OwnClient.acl(url));
     OwnClient client = new OwnClient(url, context);
     return ZooKeeperDriver.open(client.curator(), layout, context, Optional.of(client));

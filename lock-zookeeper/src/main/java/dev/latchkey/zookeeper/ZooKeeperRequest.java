@@ -10,6 +10,7 @@ import dev.latchkey.internal.session.EntryValue;
 import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.session.QueueRead;
 import dev.latchkey.internal.session.RequestDriver;
+import dev.latchkey.internal.session.RequestDriver.JoinResult;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.Request;

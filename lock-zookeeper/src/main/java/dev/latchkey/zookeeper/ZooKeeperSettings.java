@@ -30,6 +30,7 @@ public final class ZooKeeperSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
+    ZooKeeperDriver.checkVersions();
     String servers = curator.getZookeeperClient().getCurrentConnectionString();
     String chroot = requireNonNullElse(new ConnectStringParser(servers).getChrootPath(), "");
     Layout layout =

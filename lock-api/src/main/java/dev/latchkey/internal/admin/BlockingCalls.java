@@ -5,6 +5,7 @@ import dev.latchkey.internal.client.OpenStore;
 import dev.latchkey.internal.time.Uninterruptibly;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
+import dev.latchkey.spi.StoreRefusedException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -37,6 +38,10 @@ final class BlockingCalls {
     try {
       return answer.join();
     } catch (CompletionException | CancellationException e) {
+      if (Failures.unwrap(e) instanceof StoreRefusedException refusal
+          && refusal.getCause() instanceof IllegalArgumentException pastLimit) {
+        throw new IllegalArgumentException(pastLimit.getMessage(), refusal);
+      }
       throw store.unavailable(action, Failures.unwrap(e));
     }
   }

@@ -28,6 +28,7 @@ final class BridgeTicket implements Ticket {
   /** The engine's timeout spans several calls here, so it may call again before they have ended. */
   private CompletableFuture<Outcome> acquiring = completedFuture(Outcome.gone());
 
+  private long askedAt;
   private boolean askedNewer;
   private boolean releasing;
 
@@ -42,13 +43,21 @@ final class BridgeTicket implements Ticket {
     if (releasing) {
       return completedFuture(Outcome.gone());
     }
-    if (acquiring.isDone()) {
-      acquiring = context.ask(older::acquire).thenCompose(this::afterOlder);
-      return acquiring;
+    if (!acquiring.isDone()) {
+      // Any other answer to the call in flight is too old to prove anything to the one who asks
+      // now.
+      return acquiring.thenCompose(
+          late ->
+              isFreshGrant(late)
+                  ? completedFuture(late)
+                  : failedFuture(new TimeoutException("the bridged stores are slow to answer")));
     }
-    // The call in flight is too old to prove anything to the one who asks now.
-    return failedFuture(
-        new TimeoutException("an earlier call to the bridged stores has not ended"));
+    // On a slow link every call may outlast the engine's timeout, so a late grant must count.
+    if (acquiring.isCompletedExceptionally() || !isFreshGrant(acquiring.join())) {
+      askedAt = context.nanoTime();
+      acquiring = context.ask(older::acquire).thenCompose(this::afterOlder);
+    }
+    return acquiring;
   }
 
   @Override
@@ -92,6 +101,13 @@ final class BridgeTicket implements Ticket {
   public CompletionStage<Release> release() {
     releasing = true;
     return acquiring.handle((outcome, failure) -> true).thenCompose(ended -> releaseBoth());
+  }
+
+  /** Returns whether an answer is a grant with more than half of its time left. */
+  private boolean isFreshGrant(Outcome outcome) {
+    long now = context.nanoTime();
+    return outcome.kind() == Outcome.Kind.GRANTED
+        && outcome.validUntilNanos() - now > now - askedAt;
   }
 
   private CompletionStage<Release> releaseBoth() {

@@ -86,6 +86,15 @@ public final class Connector {
               "Connected to %s: namespace '%s', lease %s, guarantees %s"
                   .formatted(name, context.namespace(), Durations.format(context.lease()), given));
       return store;
+    } catch (LinkageError e) {
+      opened.forEach(LockStore::close);
+      throw new IllegalStateException(
+          "Cannot open "
+              + name
+              + " with the drivers on the class path: "
+              + e
+              + ". The store's page in the manual has the versions that work, and dev.latchkey:lock-bom sets them",
+          e);
     } catch (RuntimeException | Error e) {
       opened.forEach(LockStore::close);
       throw e;

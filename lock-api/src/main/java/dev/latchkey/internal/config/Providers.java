@@ -1,35 +1,39 @@
 package dev.latchkey.internal.config;
 
-import static java.util.Map.entry;
-
 import dev.latchkey.spi.LockProvider;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreUrl;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the provider of a URL among those installed. */
 final class Providers {
-  private static final Map<String, String> ARTIFACTS =
-      Map.ofEntries(
-          entry("redis", "lock-redis"),
-          entry("rediss", "lock-redis"),
-          entry("redis-sentinel", "lock-redis"),
-          entry("redis-cluster", "lock-redis"),
-          entry("redlock", "lock-redis"),
-          entry("zookeeper", "lock-zookeeper"),
-          entry("etcd", "lock-etcd"),
-          entry("consul", "lock-consul"),
-          entry("dynamodb", "lock-dynamodb"),
-          entry("azure-blob", "lock-azure-blob"),
-          entry("mongodb", "lock-mongodb"),
-          entry("mongodb+srv", "lock-mongodb"),
-          entry("jdbc", "lock-jdbc"));
+  /** One of Latchkey's own providers. */
+  private record Known(String artifact, String className, List<String> schemes) {}
+
+  private static final List<Known> KNOWN =
+      List.of(
+          new Known("lock-api", "internal.memory.MemoryProvider", List.of("memory")),
+          new Known(
+              "lock-redis",
+              "redis.RedisLockProvider",
+              List.of("redis", "rediss", "redis-sentinel", "redis-cluster", "redlock")),
+          new Known("lock-zookeeper", "zookeeper.ZooKeeperLockProvider", List.of("zookeeper")),
+          new Known("lock-etcd", "etcd.EtcdLockProvider", List.of("etcd")),
+          new Known("lock-consul", "consul.ConsulLockProvider", List.of("consul")),
+          new Known("lock-jdbc", "jdbc.JdbcLockProvider", List.of("jdbc")),
+          new Known("lock-mongodb", "mongodb.MongoLockProvider", List.of("mongodb", "mongodb+srv")),
+          new Known("lock-dynamodb", "dynamodb.DynamoDbLockProvider", List.of("dynamodb")),
+          new Known("lock-azure-blob", "azure.AzureBlobLockProvider", List.of("azure-blob")));
 
   private Providers() {}
 
@@ -38,6 +42,9 @@ final class Providers {
     Map<String, LockProvider> installed = installed();
     String family = url.scheme().split(":", 2)[0];
     LockProvider provider = installed.getOrDefault(url.scheme(), installed.get(family));
+    if (provider == null) {
+      provider = withoutServiceFile(family);
+    }
     if (provider == null) {
       throw new IllegalArgumentException(
           "No lock provider is installed for the scheme "
@@ -78,21 +85,42 @@ final class Providers {
     return byScheme;
   }
 
+  /** By default, the tools that pack an application into one jar keep one service file of many. */
+  private static @Nullable LockProvider withoutServiceFile(String scheme) {
+    Optional<Known> known = known(scheme);
+    try {
+      return known.isEmpty()
+          ? null
+          : Class.forName("dev.latchkey." + known.get().className())
+              .asSubclass(LockProvider.class)
+              .getConstructor()
+              .newInstance();
+    } catch (ReflectiveOperationException absent) {
+      return null;
+    }
+  }
+
+  private static Optional<Known> known(String scheme) {
+    return KNOWN.stream().filter(each -> each.schemes().contains(scheme)).findFirst();
+  }
+
   private static String advice(String scheme, Set<String> installed) {
-    String artifact = ARTIFACTS.get(scheme);
-    if (artifact != null) {
-      return "Add the dependency dev.latchkey:"
-          + artifact
-          + ". If it is there, and the application is packed into one jar, merge the files"
-          + " META-INF/services/"
-          + LockProvider.class.getName();
+    Optional<Known> known = known(scheme);
+    if (known.isPresent()) {
+      return "Add the dependency dev.latchkey:" + known.get().artifact();
     }
     String others =
-        new TreeMap<>(ARTIFACTS)
-            .entrySet().stream()
-                .filter(entry -> !installed.contains(entry.getKey()))
-                .map(entry -> entry.getKey() + " (add dev.latchkey:" + entry.getValue() + ")")
-                .collect(Collectors.joining(", "));
-    return others.isEmpty() ? "Check the spelling" : "Available: " + others;
+        KNOWN.stream()
+            .filter(each -> Collections.disjoint(installed, each.schemes()))
+            .map(
+                each ->
+                    String.join(", ", each.schemes())
+                        + " (add dev.latchkey:"
+                        + each.artifact()
+                        + ")")
+            .collect(Collectors.joining(", "));
+    return "Check the spelling. If the provider is packed into one jar with others, merge their files META-INF/services/"
+        + LockProvider.class.getName()
+        + (others.isEmpty() ? "" : ". Available: " + others);
   }
 }

@@ -2,6 +2,7 @@ package dev.latchkey.internal.support;
 
 import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.spi.TlsFiles;
+import java.net.InetSocketAddress;
 import java.util.List;
 
 /** The parts of a URL that providers read in the same way. */
@@ -10,13 +11,13 @@ public final class UrlParts {
 
   /** Returns each server as {@code host:port}. */
   public static List<String> addresses(StoreUrl url, int defaultPort) {
-    return url.endpoints(defaultPort).stream()
-        .map(
-            server -> {
-              String host = server.getHostString();
-              return (host.contains(":") ? "[" + host + "]" : host) + ":" + server.getPort();
-            })
-        .toList();
+    return url.endpoints(defaultPort).stream().map(UrlParts::address).toList();
+  }
+
+  /** Returns a server as {@code host:port}. */
+  public static String address(InetSocketAddress server) {
+    String host = server.getHostString();
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + server.getPort();
   }
 
   /** Returns whether an option with two values has the one that is not its default. */

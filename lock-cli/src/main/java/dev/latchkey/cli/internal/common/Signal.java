@@ -1,7 +1,5 @@
 package dev.latchkey.cli.internal.common;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.function.IntConsumer;
@@ -12,19 +10,21 @@ public enum Signal {
   INT,
   TERM,
   USR1,
+  USR2,
   STOP,
   CONT;
 
   /** Sends this signal, unless the process has ended. */
   public void send(ProcessHandle target) {
     if (target.isAlive()) {
-      shell("kill -s " + name() + " " + target.pid());
+      Shell.succeeds("kill -s " + name() + " " + target.pid());
     }
   }
 
   /** Returns whether a key such as Ctrl-C signals the process, as a terminal's foreground job. */
   public static boolean terminalReaches(ProcessHandle process) {
-    return shell("case $(ps -o stat= -p " + process.pid() + ") in *+*) ;; *) false ;; esac");
+    return Shell.succeeds(
+        "case $(ps -o stat= -p " + process.pid() + ") in *+*) ;; *) false ;; esac");
   }
 
   /**
@@ -48,17 +48,6 @@ public enum Signal {
       signalType.getMethod("handle", signalType, handlerType).invoke(null, signal, proxy);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This JVM cannot catch SIG" + name(), e);
-    }
-  }
-
-  private static boolean shell(String script) {
-    try {
-      var shell =
-          new ProcessBuilder("/bin/sh", "-c", script)
-              .redirectError(ProcessBuilder.Redirect.DISCARD);
-      return shell.start().onExit().join().exitValue() == 0;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

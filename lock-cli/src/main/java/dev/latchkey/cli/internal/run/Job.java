@@ -17,9 +17,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** The command that runs under a lock, on this process's standard streams. */
 final class Job {
-  /** Where the launcher keeps the caller's LC_ALL, if it had to give this JVM another. */
-  private static final String CALLER_LOCALE = "LATCHKEY_CALLER_LC_ALL";
-
   private final Duration grace;
   private final Watchdog watchdog;
   private final Process process;
@@ -30,14 +27,10 @@ final class Job {
   Job(List<String> command, long token, Duration grace) {
     this.grace = grace;
     String mark = ProcessFamily.newMark();
-    var builder = new ProcessBuilder(command).inheritIO();
+    var builder = CallerContext.builderFor(command);
     Map<String, String> environment = builder.environment();
     environment.put("LATCHKEY_TOKEN", Long.toString(token));
     environment.put(mark, "1");
-    String callerLocale = environment.remove(CALLER_LOCALE);
-    if (callerLocale != null) {
-      environment.compute("LC_ALL", (name, ours) -> callerLocale.isEmpty() ? null : callerLocale);
-    }
     watchdog = new Watchdog(mark, grace);
     try {
       process = builder.start();
@@ -56,7 +49,7 @@ final class Job {
   }
 
   void signal(Signal signal) {
-    if (signal != Signal.USR1) {
+    if (signal != Signal.USR1 && signal != Signal.USR2) {
       signalled = true;
       // A shell that dies of this leaves orphans, which are easier to find now.
       family.running();

@@ -23,6 +23,10 @@ final class SignalRelay {
   static SignalRelay install() {
     var relay = new SignalRelay();
     RELAYED.forEach(signal -> signal.handle(number -> relay.receive(signal, number)));
+    // The JVM needs this one itself, unless the launcher has given it another.
+    if (System.getenv("_JAVA_SR_SIGNUM") != null) {
+      Signal.USR2.handle(number -> relay.receive(Signal.USR2, number));
+    }
     return relay;
   }
 

@@ -19,7 +19,7 @@ import java.util.Optional;
  */
 final class Watchdog {
   private static final String SCRIPT =
-      "trap '' HUP INT QUIT TERM USR1; read -r pid; read -r dismissal || exec \"$@\" $pid";
+      "trap '' HUP INT QUIT TERM USR1 USR2; read -r pid; read -r dismissal || exec \"$@\" $pid";
 
   private final PrintWriter pipe;
 

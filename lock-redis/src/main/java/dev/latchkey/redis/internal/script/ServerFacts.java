@@ -1,6 +1,7 @@
 package dev.latchkey.redis.internal.script;
 
 import dev.latchkey.Guarantee;
+import dev.latchkey.internal.support.Versions;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import dev.latchkey.redis.internal.transport.Reply;
 import java.util.EnumSet;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletionStage;
 
 /** What a server says about itself. Hosted servers often hide some of it, which counts as "no". */
 public record ServerFacts(Map<String, String> values, boolean mayPublish) {
+  private static final String OLDEST = "6.0";
   private static final System.Logger LOG = System.getLogger(ServerFacts.class.getName());
 
   public static CompletionStage<ServerFacts> read(Pipeline pipeline) {
@@ -76,6 +78,7 @@ public record ServerFacts(Map<String, String> values, boolean mayPublish) {
 
   /** Refuses a server that the URL's scheme does not describe. */
   public void checkIsMaster(String what, Deployment deployment) {
+    Versions.require("Redis", values.getOrDefault("redis_version", OLDEST), OLDEST);
     String mistake = null;
     if (is("redis_mode", "sentinel") || is("server_mode", "sentinel")) {
       mistake = "a sentinel; use redis-sentinel://host:port/MASTER";

@@ -212,9 +212,9 @@ public final class RedisStore implements LockStore {
     return Slots.of(setup.keys().main(name));
   }
 
-  private CompletionStage<RedisClient> anyMaster() {
+  private CompletionStage<List<RedisClient>> anyMaster() {
     List<Endpoint> all = masters.all();
-    return all.get(ThreadLocalRandom.current().nextInt(all.size())).client();
+    return all.get(ThreadLocalRandom.current().nextInt(all.size())).clients();
   }
 
   private void keepRepaired() {

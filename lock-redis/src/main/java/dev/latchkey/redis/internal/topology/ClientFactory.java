@@ -1,5 +1,6 @@
 package dev.latchkey.redis.internal.topology;
 
+import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,14 +17,14 @@ interface ClientFactory extends AutoCloseable {
   RedisURI locate(String host, String port);
 
   /**
-   * Gives a new client for a server that has data.
+   * Gives {@linkplain Endpoint#clients clients} for a server that has data.
    *
    * @param certified the name that its certificate must bear
    */
-  CompletionStage<RedisClient> toNode(RedisURI address, String certified);
+  CompletionStage<List<RedisClient>> toNode(RedisURI address, String certified);
 
-  /** Gives a new client for a sentinel. */
-  CompletionStage<RedisClient> toSentinel(RedisURI address);
+  /** Gives {@linkplain Endpoint#clients clients} for a sentinel. */
+  CompletionStage<List<RedisClient>> toSentinel(RedisURI address);
 
   /** Makes a new connection to a sentinel ready for use. */
   default CompletionStage<?> greetSentinel(Pipeline pipeline) {

@@ -1,4 +1,5 @@
 package dev.latchkey.redis.internal.topology;
+import java.util.stream.Stream;
 
 import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
@@ -166,10 +167,10 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
         .toList();
   }
 
-  /** A hosted Cluster is known by one name, and that is the name on every node's certificate. */
+  /** Nodes announce IP addresses by default, while certificates often bear only the URL's names. */
   private Server server(RedisURI address) {
-    List<RedisURI> seeds = factory.seeds();
-    boolean sharesName = seeds.size() == 1 && !seeds.get(0).isIP();
-    return new Server(address, (sharesName ? seeds.get(0) : address).getHost(), factory);
+    Stream<RedisURI> named = factory.seeds().stream().filter(seed -> seed.isSsl() && !seed.isIP());
+    List<String> certified = Stream.concat(Stream.of(address), named).sorted(Comparator.comparing(RedisURI::isIP)).map(RedisURI::getHost).distinct().toList();
+    return new Server(address, certified, factory);
   }
 }

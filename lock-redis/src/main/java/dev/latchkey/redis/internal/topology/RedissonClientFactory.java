@@ -1,5 +1,9 @@
 package dev.latchkey.redis.internal.topology;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.latchkey.redis.internal.transport.RedissonInternals;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -39,7 +43,9 @@ final class RedissonClientFactory implements ClientFactory {
     ConnectionManager manager = connected(redisson);
     SentinelServersConfig servers = redisson.getConfig().useSentinelServers();
     Stream<RedisURI> configured =
-        servers.getSentinelAddresses().stream().map(RedisURI::new).map(servers.getNatMapper()::map);
+        servers.getSentinelAddresses().stream()
+            .map(RedisURI::new)
+            .map(seed -> withLoginOf(seed, mapped(manager, seed)));
     return new RedissonClientFactory(manager, configured, servers.isSentinelsDiscovery(), null);
   }
 
@@ -53,9 +59,31 @@ final class RedissonClientFactory implements ClientFactory {
     return new RedissonClientFactory(connected(redisson), configured.stream(), false, login);
   }
 
+  private static RedisURI mapped(ConnectionManager manager, RedisURI seed) {
+    return manager
+        .getServiceManager()
+        .toURI(seed.getScheme(), seed.getHost(), Integer.toString(seed.getPort()));
+  }
+
+  private static RedisURI withLoginOf(RedisURI login, RedisURI address) {
+    if (login.getPassword() == null) {
+      return address;
+    }
+    String user =
+        login.getUsername() == null ? "" : URLEncoder.encode(login.getUsername(), UTF_8) + ":";
+    return new RedisURI(
+        "%s://%s%s@%s:%d"
+            .formatted(
+                address.getScheme(),
+                user,
+                URLEncoder.encode(login.getPassword(), UTF_8),
+                address.getHost(),
+                address.getPort()));
+  }
+
   /** A lazy client finds out on its first use whether the sentinels want a password. */
   private static ConnectionManager connected(Redisson redisson) {
-    ConnectionManager manager = redisson.getCommandExecutor().getConnectionManager();
+    ConnectionManager manager = RedissonInternals.connections(redisson);
     manager.getEntrySet();
     return manager;
   }
@@ -71,17 +99,14 @@ final class RedissonClientFactory implements ClientFactory {
   }
 
   @Override
-  public CompletionStage<RedisClient> toNode(RedisURI address, String certified) {
-    RedisURI withLogin =
-        login == null ? address : new RedisURI(login.getUsername(), login.getPassword(), address);
-    return CompletableFuture.completedFuture(
-        manager.createClient(NodeType.MASTER, withLogin, certified));
+  public CompletionStage<List<RedisClient>> toNode(RedisURI address, String certified) {
+    RedisURI withLogin = login == null ? address : withLoginOf(login, address);
+    return CompletableFuture.completedFuture(List.of(manager.createClient(NodeType.MASTER, withLogin, certified)));
   }
 
   @Override
-  public CompletionStage<RedisClient> toSentinel(RedisURI address) {
-    return CompletableFuture.completedFuture(
-        manager.createClient(NodeType.SENTINEL, address, null));
+  public CompletionStage<List<RedisClient>> toSentinel(RedisURI address) {
+    return CompletableFuture.completedFuture(List.of(manager.createClient(NodeType.SENTINEL, address, null)));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.latchkey.redis.internal.topology;
 
 import dev.latchkey.redis.internal.transport.Endpoint;
+import dev.latchkey.redis.internal.transport.RedissonInternals;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.redisson.Redisson;
@@ -11,7 +12,7 @@ import org.redisson.connection.MasterSlaveEntry;
 /** The one master of a Redisson client that has neither Sentinel nor a Cluster to ask. */
 final class RedissonMaster implements Masters {
   private final Redisson redisson;
-  private final Endpoint master = () -> CompletableFuture.completedFuture(client());
+  private final Endpoint master = () -> CompletableFuture.completedFuture(List.of(client()));
 
   RedissonMaster(Redisson redisson) {
     this.redisson = redisson;
@@ -36,7 +37,7 @@ final class RedissonMaster implements Masters {
   public void close() {}
 
   private RedisClient client() {
-    MasterSlaveEntry entry = redisson.getCommandExecutor().getConnectionManager().getEntry(0);
+    MasterSlaveEntry entry = RedissonInternals.connections(redisson).getEntry(0);
     if (entry == null) {
       throw new RedisException("The Redisson client knows of no master");
     }

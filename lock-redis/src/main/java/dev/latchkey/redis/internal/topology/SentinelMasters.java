@@ -99,7 +99,7 @@ final class SentinelMasters extends DiscoveredMasters<SentinelReport> {
                 .thenComparingLong(report -> count(agreesWith(report))));
     if (best.epoch() > epoch || isMajority(agreesWith(best))) {
       epoch = best.epoch();
-      Server named = new Server(best.master(), best.master().getHost(), factory);
+      Server named = new Server(best.master(), List.of(best.master().getHost()), factory);
       if (!named.equals(master)) {
         master = named;
         changed();

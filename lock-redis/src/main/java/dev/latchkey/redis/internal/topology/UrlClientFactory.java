@@ -39,13 +39,13 @@ final class UrlClientFactory implements ClientFactory {
   }
 
   @Override
-  public CompletionStage<RedisClient> toNode(RedisURI address, String certified) {
+  public CompletionStage<List<RedisClient>> toNode(RedisURI address, String certified) {
     return clients.create(address, config -> config.setSslHostname(certified));
   }
 
   /** The client sends nothing of its own, since it is not known yet whether to log in. */
   @Override
-  public CompletionStage<RedisClient> toSentinel(RedisURI address) {
+  public CompletionStage<List<RedisClient>> toSentinel(RedisURI address) {
     return clients.create(
         address,
         config ->

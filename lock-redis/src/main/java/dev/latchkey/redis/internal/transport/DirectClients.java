@@ -1,26 +1,27 @@
 package dev.latchkey.redis.internal.transport;
 
+import dev.latchkey.internal.support.HostLookup;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioDatagramChannel;
-import io.netty.resolver.dns.DnsAddressResolverGroup;
-import io.netty.resolver.dns.DnsServerAddressStreamProviders;
-import io.netty.util.HashedWheelTimer;
+import io.netty.resolver.DefaultAddressResolverGroup;
+import io.netty.util.Timer;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisClientConfig;
 import org.redisson.client.protocol.RedisCommands;
 import org.redisson.misc.RedisURI;
 
-/** Redisson's low-level clients for the servers of a URL, on one I/O thread and one timer. */
+/** Redisson's low-level clients for the servers of a URL, on one I/O thread. */
 public final class DirectClients implements AutoCloseable {
   /** Keeps an idle connection known to firewalls, and finds a subscription that died in silence. */
   private static final int PING_MILLIS = 10_000;
@@ -30,11 +31,8 @@ public final class DirectClients implements AutoCloseable {
   private final EventLoopGroup loop =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("latchkey-redis-io", true), NioIoHandler.newFactory());
-  private final HashedWheelTimer timer =
-      new HashedWheelTimer(new DefaultThreadFactory("latchkey-redis-timer", true));
-  private final DnsAddressResolverGroup resolver =
-      new DnsAddressResolverGroup(
-          NioDatagramChannel.class, DnsServerAddressStreamProviders.platformDefault());
+  private final Timer timer = SharedTimer.join();
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   public DirectClients(StoreContext context, ServerAccess access) {
     this.context = context;
@@ -48,24 +46,30 @@ public final class DirectClients implements AutoCloseable {
     return () -> create(server, UnaryOperator.identity());
   }
 
-  /** Gives a client with the credentials as they are now. */
-  public CompletionStage<RedisClient> create(
-      RedisURI address, UnaryOperator<RedisClientConfig> adjust) {
-    return access
-        .login()
-        .thenApply(login -> RedisClient.create(adjust.apply(config(address, login))));
+  /** Gives {@linkplain Endpoint#clients clients} for a server. */
+  public CompletionStage<List<RedisClient>> create(
+      RedisURI server, UnaryOperator<RedisClientConfig> adjust) {
+    return HostLookup.all(server.getHost(), server.getPort())
+        .thenCombine(
+            access.login(),
+            (addresses, login) ->
+                addresses.stream()
+                    .map(
+                        address ->
+                            RedisClient.create(
+                                adjust.apply(config(login).setAddress(address, server))))
+                    .toList());
   }
 
-  private RedisClientConfig config(RedisURI address, StoreUrl login) {
+  private RedisClientConfig config(StoreUrl login) {
     int timeoutMillis = millis(context.storeTimeout());
     RedisClientConfig config =
         new RedisClientConfig()
-            .setAddress(address)
             .setGroup(loop)
             .setExecutor(loop)
             .setTimer(timer)
             .setNettyHook(new HandshakeErrors())
-            .setResolverGroup(resolver)
+            .setResolverGroup(DefaultAddressResolverGroup.INSTANCE)
             .setConnectTimeout(timeoutMillis)
             .setCommandTimeout(timeoutMillis)
             .setPingConnectionInterval(Math.max(PING_MILLIS, timeoutMillis))
@@ -84,8 +88,9 @@ public final class DirectClients implements AutoCloseable {
   @Override
   public void close() {
     long millis = context.storeTimeout().toMillis();
-    resolver.close();
     loop.shutdownGracefully(0, millis, TimeUnit.MILLISECONDS).awaitUninterruptibly(millis);
-    timer.stop();
+    if (closed.compareAndSet(false, true)) {
+      SharedTimer.leave();
+    }
   }
 }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.redisson.client.RedisClient;
 
 /**
  * Keeps one connection to a server: opens it on demand, and replaces it if it breaks or is silent.
@@ -105,21 +106,29 @@ public final class Reconnector {
   }
 
   private CompletionStage<Pipeline> open(Function<Pipeline, CompletionStage<?>> firstCalls) {
-    CompletableFuture<Pipeline> opening =
-        endpoint
-            .client()
-            .thenCompose(made -> Pipeline.open(made, context.storeTimeout()))
-            .toCompletableFuture();
-    return context
-        .bounded(
-            opening.thenCompose(
-                pipeline -> firstCalls.apply(pipeline).thenApply(answered -> pipeline)))
-        .whenComplete(
-            (pipeline, failure) -> {
-              if (failure != null) {
-                opening.thenAccept(Pipeline::close);
-              }
-            });
+    CompletionStage<Pipeline> opening =
+        endpoint.connect(context, client -> open(client, firstCalls), Pipeline::close);
+    return closingOnFailure(context.bounded(opening), opening);
+  }
+
+  private CompletionStage<Pipeline> open(
+      RedisClient client, Function<Pipeline, CompletionStage<?>> firstCalls) {
+    return Pipeline.open(client, context.storeTimeout())
+        .thenCompose(
+            made ->
+                closingOnFailure(
+                    Stages.attempt(() -> firstCalls.apply(made).thenApply(answered -> made)),
+                    CompletableFuture.completedFuture(made)));
+  }
+
+  private static CompletionStage<Pipeline> closingOnFailure(
+      CompletionStage<Pipeline> step, CompletionStage<Pipeline> opened) {
+    return step.whenComplete(
+        (done, failure) -> {
+          if (failure != null) {
+            opened.thenAccept(Pipeline::close);
+          }
+        });
   }
 
   private void watch(Pipeline pipeline, long delayNanos) {

@@ -76,7 +76,10 @@ public final class Subscription {
       return;
     }
     CompletionStage<RedisPubSubConnection> opening =
-        Stages.attempt(() -> endpoint.client().thenCompose(RedisClient::connectPubSubAsync));
+        Stages.attempt(
+            () ->
+                endpoint.connect(
+                    context, RedisClient::connectPubSubAsync, RedisPubSubConnection::closeAsync));
     connecting = opening;
     context
         .bounded(opening)

@@ -8,4 +8,15 @@ if highest and highest > token then
   return {0}
 end
 redis.call('SET', fence, token)
-return {1, redis.call(command, key, unpack(ARGV, 3))}
+local reply = redis.call(command, key, unpack(ARGV, 3))
+
+-- A Lua number has 53 bits, so a larger count is read again as text.
+if type(reply) == 'number' and math.abs(reply) >= 2 ^ 53 then
+  local name = string.upper(command)
+  if name == 'HINCRBY' then
+    return {2, redis.call('HGET', key, ARGV[3])}
+  elseif string.find(name, '^INCR') or string.find(name, '^DECR') then
+    return {2, redis.call('GET', key)}
+  end
+end
+return {1, reply}

@@ -202,7 +202,7 @@ final class LimitChecks {
         "A claim of 1 ms was refused");
     // The longest claim would stay for a year in a store that is not the fixture's to delete from.
     boolean disposable = trial.fixture().whyNot(Capability.DELETION).isEmpty();
-    Duration keep = disposable ? Duration.ofDays(366) : RunSettings.LONG_LEASE;
+    Duration keep = disposable ? trial.fixture().longestClaim() : RunSettings.LONG_LEASE;
     trial.expect(trial.a().tryClaim(trial.name(), keep), "A claim of " + keep + " was refused");
     trial.expect(!trial.b().tryClaim(trial.name(), keep), "A claim of " + keep + " ended at once");
   }

@@ -1,0 +1,45 @@
+package dev.latchkey.acceptance.setups;
+import dev.latchkey.LockClient;
+import dev.latchkey.LockUnavailableException;
+import dev.latchkey.Locks;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.latchkey.servers.SingleServer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Execution(ExecutionMode.CONCURRENT)
+class LazyConnectTest {
+  @ParameterizedTest
+  @EnumSource
+  void startsWhileTheStoreIsDownAndWorksOnceItIsUp(Store store) {
+    try (SingleServer<?> server = store.newServer()) {
+      // A server takes its password only after it has begun to listen, the first time.
+      server.start().kill();
+      String url = Store.withOptions(server.url(), "connect=Lazy&storeTimeout=2s");
+      assertThatThrownBy(() -> Locks.connect(url + "&lease=soon")).hasMessageContaining("Bad option lease");
+
+      try (LockClient locks = Locks.connect(url)) {
+        assertThat(locks.guarantees()).isEmpty();
+        assertThatThrownBy(() -> locks.lock("a").tryLock())
+            .isInstanceOf(LockUnavailableException.class)
+            .hasMessageNotContaining(Store.PASSWORD);
+        var waiting = locks.lock("a").acquireAsync(PATIENCE);
+
+        server.start();
+
+        assertThat(waiting).succeedsWithin(PATIENCE);
+        waiting.join().close();
+      }
+      String wrong = Store.withOptions(server.url().replace(Store.PASSWORD, "d3Jvbmc0"), "connect=lazy&storeTimeout=30s");
+      assertThatThrownBy(() -> Locks.connect(wrong))
+          .isInstanceOf(LockUnavailableException.class)
+          .hasMessageNotContaining("d3Jvbmc0");
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.latchkey.acceptance.setups;
+import java.time.Duration;
+import dev.latchkey.servers.EtcdServer;
+import dev.latchkey.servers.MySqlServer;
+import dev.latchkey.servers.PostgresServer;
+import dev.latchkey.servers.RedisServer;
+import dev.latchkey.servers.SingleServer;
+import java.util.function.Supplier;
+import dev.latchkey.servers.ZooKeeperServer;
+
+/** Each provider on one server that demands a password, for the tests that all must pass. */
+public enum Store {
+  REDIS(RedisServer::new, false),
+  ZOOKEEPER(ZooKeeperServer::new, true),
+  ETCD(EtcdServer::new, true),
+  POSTGRESQL(PostgresServer::new, true),
+  MARIADB(MySqlServer::new, true);
+
+  static final Duration PATIENCE = Duration.ofSeconds(60);
+  static final String PASSWORD = "bWFkZVVw";
+
+  /** Whether its URL may list several servers. */
+  final boolean takesLists;
+
+  private final Supplier<SingleServer<?>> servers;
+
+  Store(Supplier<SingleServer<?>> servers, boolean takesLists) {
+    this.servers = servers;
+    this.takesLists = takesLists;
+  }
+
+  /** Returns a server that is not yet started. */
+  public SingleServer<?> newServer() {
+    return servers.get().withPassword(PASSWORD);
+  }
+
+  static String withOptions(String url, String options) {
+    return url + (url.contains("?") ? "&" : "?") + options;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.latchkey.etcd;
+
+import dev.latchkey.internal.support.HostLookup;
+import dev.latchkey.internal.support.SingleFlight;
+import dev.latchkey.internal.support.Stages;
+import dev.latchkey.internal.support.StoreLifecycle;
+import dev.latchkey.spi.StoreContext;
+import java.net.InetSocketAddress;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The addresses of a URL's servers, in turn. One name may stand for several members. */
+final class Members {
+  private final List<InetSocketAddress> typed;
+  private final SingleFlight<Void> lookUp = new SingleFlight<>();
+  private volatile List<InetSocketAddress> addresses;
+  private int turn = ThreadLocalRandom.current().nextInt(1 << 16);
+
+  /** Waits briefly for the first look-up. */
+  Members(List<InetSocketAddress> typed, StoreContext context) {
+    this.typed = typed;
+    this.addresses = typed;
+    StoreLifecycle.awaitBriefly(refresh(), context);
+  }
+
+  int count() {
+    return addresses.size();
+  }
+
+  /**
+   * Returns the next address, which is unresolved if its name had none. Looks the names up anew.
+   */
+  synchronized InetSocketAddress next() {
+    refresh();
+    List<InetSocketAddress> known = addresses;
+    return known.get(Math.floorMod(++turn, known.size()));
+  }
+
+  private CompletionStage<Void> refresh() {
+    return lookUp.share(
+        () ->
+            Stages.all(typed.stream().map(Members::resolve))
+                .thenAccept(found -> addresses = found.stream().flatMap(List::stream).toList()));
+  }
+
+  // Sorted, or a name server that rotates its answers could give the same member at every turn.
+  private static CompletionStage<List<InetSocketAddress>> resolve(InetSocketAddress server) {
+    return HostLookup.all(server.getHostString(), server.getPort())
+        .thenApply(all -> all.stream().sorted(Comparator.comparing(Object::toString)).toList())
+        .exceptionally(unknown -> List.of(server));
+  }
+}
