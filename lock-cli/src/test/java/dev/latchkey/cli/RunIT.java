@@ -39,7 +39,8 @@ class RunIT extends OnRedis {
     String caller =
         "env -i PATH=\"$PATH\" JAVA_HOME=\"$JAVA_HOME\" LATCHKEY_URL=\"$LATCHKEY_URL\" target=production"
             + " lk_jar=mine app.mode=odd IFS=: LC_ALL= 'text=caf\u00e9\n2' bytes=$(printf '\\377')";
-    String show = " cat /proc/self/environ | tr '\\0' '\\n' | grep -av ^LATCHKEY_[TR] | sort | od -c";
+    String show =
+        " cat /proc/self/environ | tr '\\0' '\\n' | grep -av ^LATCHKEY_[TR] | sort | od -c";
     String direct = script(caller + show).outputAtExit(0);
 
     assertThat(script(caller + " \"$0\" run job --" + show).outputAtExit(0)).isEqualTo(direct);
