@@ -1,5 +1,6 @@
 package dev.latchkey.spi;
 
+import java.net.UnknownHostException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
@@ -38,6 +39,8 @@ public final class Failures {
   }
 
   private static String message(Throwable error) {
-    return Objects.requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
+    String text = Objects.requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
+    // Its message is often the name alone.
+    return error instanceof UnknownHostException ? "unknown host " + text : text;
   }
 }

@@ -1,13 +1,19 @@
 package dev.latchkey.etcd;
 
+import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.support.HostLookup;
 import dev.latchkey.internal.support.SingleFlight;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.internal.support.StoreLifecycle;
+import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.StoreContext;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.URI;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -22,16 +28,29 @@ final class Members {
   Members(List<InetSocketAddress> typed, StoreContext context) {
     this.typed = typed;
     this.addresses = typed;
-    StoreLifecycle.awaitBriefly(refresh(), context);
+    CompletableFuture<Void> first = refresh().toCompletableFuture();
+    StoreLifecycle.awaitBriefly(first, context);
+    if (first.isDone()
+        && !isBehindProxy(typed.get(0))
+        && addresses.stream().allMatch(InetSocketAddress::isUnresolved)) {
+      throw new LockUnavailableException(
+          "Cannot connect to etcd: unknown host " + typed.get(0).getHostString(), null);
+    }
+  }
+
+  /** Only gRPC's own resolver obeys the JVM's proxy settings. */
+  static boolean isBehindProxy(InetSocketAddress address) {
+    URI server = URI.create("https://" + UrlParts.address(address));
+    return server.getHost() != null
+        && ProxySelector.getDefault() != null
+        && ProxySelector.getDefault().select(server).get(0).type() == Proxy.Type.HTTP;
   }
 
   int count() {
     return addresses.size();
   }
 
-  /**
-   * Returns the next address, which is unresolved if its name had none. Looks the names up anew.
-   */
+  /** Returns the next address, and looks the names up anew. */
   synchronized InetSocketAddress next() {
     refresh();
     List<InetSocketAddress> known = addresses;
@@ -42,13 +61,14 @@ final class Members {
     return lookUp.share(
         () ->
             Stages.all(typed.stream().map(Members::resolve))
-                .thenAccept(found -> addresses = found.stream().flatMap(List::stream).toList()));
+                .thenApply(found -> found.stream().flatMap(List::stream).toList())
+                .thenAccept(found -> addresses = found.isEmpty() ? addresses : found));
   }
 
   // Sorted, or a name server that rotates its answers could give the same member at every turn.
   private static CompletionStage<List<InetSocketAddress>> resolve(InetSocketAddress server) {
     return HostLookup.all(server.getHostString(), server.getPort())
         .thenApply(all -> all.stream().sorted(Comparator.comparing(Object::toString)).toList())
-        .exceptionally(unknown -> List.of(server));
+        .exceptionally(unknown -> isBehindProxy(server) ? List.of(server) : List.of());
   }
 }

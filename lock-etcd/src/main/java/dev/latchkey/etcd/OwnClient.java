@@ -21,9 +21,6 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.grpc.VertxChannelBuilder;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
-import java.net.ProxySelector;
-import java.net.URI;
 import java.net.URLEncoder;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
@@ -36,7 +33,6 @@ final class OwnClient {
   private final Client client;
 
   OwnClient(StoreUrl url, StoreContext context) {
-    Members addresses = new Members(url.endpoints(DEFAULT_PORT), context);
     Optional<SslContext> tls = tls(url);
     ClientBuilder builder =
         Client.builder()
@@ -52,13 +48,14 @@ final class OwnClient {
           .password(ByteSequence.from(url.password().orElseThrow(), UTF_8))
           .authInterceptors(new FreshLogin(url));
     }
+    Members servers = new Members(url.endpoints(DEFAULT_PORT), context);
     Vertx vertx =
         Vertx.vertx(
             new VertxOptions()
                 .setUseDaemonThread(true)
                 .setEventLoopPoolSize(1)
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
-    this.members = new ServerRotation(addresses, address -> channel(vertx, address, tls), context);
+    this.members = new ServerRotation(servers, address -> channel(vertx, address, tls), context);
     this.client = builder.vertx(vertx).interceptor(members).build();
   }
 
@@ -74,25 +71,21 @@ final class OwnClient {
 
   private static ManagedChannel channel(
       Vertx vertx, InetSocketAddress address, Optional<SslContext> tls) {
+    String authority = UrlParts.address(address);
+    // gRPC would refuse an address whose name has an underscore, as those of Docker Compose do.
     VertxChannelBuilder builder =
-        address.isUnresolved() || isBehindProxy(address)
-            ? VertxChannelBuilder.forTarget(
-                vertx, "dns:///" + URLEncoder.encode(UrlParts.address(address), UTF_8))
-            : VertxChannelBuilder.forAddress(vertx, address);
+        address.isUnresolved() || Members.isBehindProxy(address)
+            ? VertxChannelBuilder.forTarget(vertx, "dns:///" + URLEncoder.encode(authority, UTF_8))
+            : VertxChannelBuilder.forAddress(
+                    vertx,
+                    new InetSocketAddress(address.getAddress().getHostAddress(), address.getPort()))
+                .overrideAuthority(authority);
     builder.maxInboundMessageSize(Integer.MAX_VALUE);
     builder
         .nettyBuilder()
         .negotiationType(tls.isPresent() ? NegotiationType.TLS : NegotiationType.PLAINTEXT);
     tls.ifPresent(builder.nettyBuilder()::sslContext);
     return builder.build();
-  }
-
-  /** Only gRPC's own resolver obeys the JVM's proxy settings. */
-  private static boolean isBehindProxy(InetSocketAddress address) {
-    URI server = URI.create("https://" + UrlParts.address(address));
-    return server.getHost() != null
-        && ProxySelector.getDefault() != null
-        && ProxySelector.getDefault().select(server).get(0).type() == Proxy.Type.HTTP;
   }
 
   private static Optional<SslContext> tls(StoreUrl url) {

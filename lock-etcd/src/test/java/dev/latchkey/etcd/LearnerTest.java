@@ -16,7 +16,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class LearnerTest extends OnOneServer {
-  /** The etcd that tests run on may be older than 3.6, so a stand-in gives that version's refusal. */
+  /**
+   * The etcd that tests run on may be older than 3.6, so a stand-in gives that version's refusal.
+   */
   @Test
   void aClientLeavesALearner() throws Exception {
     var refusals = new AtomicInteger();
@@ -25,10 +27,17 @@ class LearnerTest extends OnOneServer {
           @Override
           public void txn(TxnRequest request, StreamObserver<TxnResponse> reply) {
             refusals.incrementAndGet();
-            reply.onError(Status.FAILED_PRECONDITION.withDescription("etcdserver: rpc not supported for learner").asException());
+            reply.onError(
+                Status.FAILED_PRECONDITION
+                    .withDescription("etcdserver: rpc not supported for learner")
+                    .asException());
           }
         };
-    Server learner = NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0)).addService(refusing).build().start();
+    Server learner =
+        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+            .addService(refusing)
+            .build()
+            .start();
     try {
       // A client starts at a random member.
       for (int client = 0; client < 40 && refusals.get() == 0; client++) {

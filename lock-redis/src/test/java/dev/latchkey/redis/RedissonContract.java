@@ -140,7 +140,8 @@ interface RedissonContract {
         .isInstanceOf(StaleTokenException.class);
 
     assertThat(fence.execute(key, 10, "GET")).isEqualTo("4");
-    assertThat(fence.execute(key, 10, "incrby", "9007199254740989")).isEqualTo(9_007_199_254_740_993L);
+    assertThat(fence.execute(key, 10, "incrby", "9007199254740989"))
+        .isEqualTo(9_007_199_254_740_993L);
   }
 
   /** Returns how many connections listen for the release of an RLock, in either way. */

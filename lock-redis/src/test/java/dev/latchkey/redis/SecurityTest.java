@@ -9,9 +9,9 @@ import static dev.latchkey.redis.Fixtures.result;
 import static dev.latchkey.redis.Fixtures.tlsOptions;
 import static dev.latchkey.redis.Fixtures.traceOf;
 import static dev.latchkey.redis.Fixtures.use;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
@@ -147,14 +147,22 @@ class SecurityTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void aClusterWithSeveralSeedsMayHaveCertificatesForTheirNamesAlone() {
-    String settings = "--bind 127.0.0.1 127.0.0.2 --cluster-enabled yes --cluster-announce-ip 127.0.0.2 --cluster-port ";
+    String settings =
+        "--bind 127.0.0.1 127.0.0.2 --cluster-enabled yes --cluster-announce-ip 127.0.0.2 --cluster-port ";
     try (var bus = new RedisServer();
         var down = new RedisServer();
-        var node = new RedisServer().withTls().withArguments((settings + bus.port()).split(" ")).start()) {
+        var node =
+            new RedisServer().withTls().withArguments((settings + bus.port()).split(" ")).start()) {
       node.command("CLUSTER", "ADDSLOTSRANGE", "0", "16383");
-      await().atMost(LONG).until(() -> node.command("CLUSTER", "INFO").toString().contains("cluster_state:ok"));
+      await()
+          .atMost(LONG)
+          .until(() -> node.command("CLUSTER", "INFO").toString().contains("cluster_state:ok"));
 
-      expectToWork(builder().url("redis-cluster://localhost:%d,localhost:%d?%s".formatted(down.port(), node.port(), tlsOptions())));
+      expectToWork(
+          builder()
+              .url(
+                  "redis-cluster://localhost:%d,localhost:%d?%s"
+                      .formatted(down.port(), node.port(), tlsOptions())));
     }
   }
 

@@ -1,10 +1,8 @@
 package dev.latchkey.redis;
-import java.util.concurrent.CompletableFuture;
-import java.net.URL;
 
-import static dev.latchkey.redis.Fixtures.result;
 import static dev.latchkey.redis.Fixtures.LONG;
 import static dev.latchkey.redis.Fixtures.connect;
+import static dev.latchkey.redis.Fixtures.result;
 import static dev.latchkey.redis.Fixtures.tlsOptions;
 import static dev.latchkey.redis.Fixtures.traceOf;
 import static dev.latchkey.redis.Fixtures.use;
@@ -18,6 +16,8 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.servers.RedisSentinelDeployment;
 import dev.latchkey.servers.RedisServer;
+import java.net.URL;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -48,7 +48,8 @@ class SentinelTest {
     var first = GROUP.sentinels().get(0);
     first.freeze();
     // A client that waited for this sentinel would wait for longer than the test does.
-    try (LockClient locks = result(CompletableFuture.supplyAsync(() -> connect(URL + "&storeTimeout=1h")))) {
+    try (LockClient locks =
+        result(CompletableFuture.supplyAsync(() -> connect(URL + "&storeTimeout=1h")))) {
       assertThat(use(locks, "past a frozen sentinel")).isPositive();
     } finally {
       first.thaw();

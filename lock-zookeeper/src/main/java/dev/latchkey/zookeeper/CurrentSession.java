@@ -8,6 +8,7 @@ import dev.latchkey.internal.support.RepeatingTask;
 import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -50,10 +51,7 @@ final class CurrentSession {
   /** Waits until a server answers, and starts the heartbeats and the sweep of expired claims. */
   static CurrentSession connect(
       CuratorFramework curator, Layout layout, StoreContext context, Optional<OwnClient> own) {
-    String where =
-        "ZooKeeper at "
-            + curator.getZookeeperClient().getCurrentConnectionString()
-            + own.map(OwnClient::tlsAdvice).orElse("");
+    String where = "ZooKeeper at " + curator.getZookeeperClient().getCurrentConnectionString();
     CurrentSession sessions;
     try {
       sessions = new CurrentSession(curator, layout, context, own);
@@ -64,8 +62,15 @@ final class CurrentSession {
     }
     // A server takes any digest password, so only a node's ACL can show that it is wrong.
     List<Op> readRoot = List.of(Op.getData(layout.root()));
-    StoreLifecycle.connect(
-        where, context, () -> sessions.get().commands.read(readRoot), sessions::close);
+    try {
+      StoreLifecycle.connect(
+          where, context, () -> sessions.get().commands.read(readRoot), sessions::close);
+    } catch (LockUnavailableException e) {
+      throw own.isEmpty() || e.getCause() instanceof StoreRefusedException
+          ? e
+          : new LockUnavailableException(
+              e.getMessage() + "; " + own.get().diagnose(), e.getCause());
+    }
     sessions.start();
     return sessions;
   }

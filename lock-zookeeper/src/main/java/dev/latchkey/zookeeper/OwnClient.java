@@ -7,12 +7,17 @@ import dev.latchkey.internal.support.HostLookup;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.internal.support.UrlParts;
+import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -31,6 +36,7 @@ final class OwnClient {
   private static final int MAX_REPLY_BYTES = 256 << 20;
 
   private final StoreContext context;
+  private final List<InetSocketAddress> typed;
   private final ClientTls tls;
   private final CuratorFramework curator;
   private final Map<ZooKeeper, ServerRotation> serversBySession =
@@ -39,7 +45,8 @@ final class OwnClient {
 
   OwnClient(StoreUrl url, StoreContext context) {
     this.context = context;
-    int count = addressCount(url, context);
+    this.typed = url.endpoints(DEFAULT_PORT);
+    int addressCount = addressCount(typed, context);
     this.tls = new ClientTls(url);
     ZKClientConfig config = new ZKClientConfig();
     config.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
@@ -55,7 +62,7 @@ final class OwnClient {
                 (addresses, timeout, watcher, readOnly) -> {
                   tls.applyTo(config);
                   ServerRotation servers =
-                      new ServerRotation(addresses, count, beforeConnecting, context);
+                      new ServerRotation(addresses, addressCount, beforeConnecting, context);
                   ZooKeeper handle =
                       new ZooKeeper(addresses, timeout, watcher, false, servers, config);
                   serversBySession.put(handle, servers);
@@ -81,9 +88,24 @@ final class OwnClient {
     return requireNonNull(serversBySession.get(session))::connectedNanos;
   }
 
-  /** The driver only logs why a handshake failed, and reports a lost connection. */
-  String tlsAdvice() {
-    return tls.isEnabled() ? " over TLS (check the port, tlsCa, tlsCert and the host name)" : "";
+  /**
+   * Says why no connection was made, which the driver only logs. Blocks for a second at most for
+   * each server.
+   */
+  String diagnose() {
+    Set<String> causes = new LinkedHashSet<>();
+    for (InetSocketAddress server : typed) {
+      try (Socket socket = new Socket()) {
+        socket.connect(new InetSocketAddress(server.getHostString(), server.getPort()), 1000);
+        return "a server accepts connections but gives no session: it may lack a quorum"
+            + (tls.isEnabled()
+                ? ", or TLS may fail (check the port, tlsCa, tlsCert and the host name)"
+                : "");
+      } catch (IOException e) {
+        causes.add(Failures.describe(e));
+      }
+    }
+    return String.join(", ", causes);
   }
 
   /** The driver waits for the server to confirm the session's end, unless it is interrupted. */
@@ -105,8 +127,7 @@ final class OwnClient {
   }
 
   /** One name may stand for several servers. A name that is slow to look up counts as one. */
-  private static int addressCount(StoreUrl url, StoreContext context) {
-    List<InetSocketAddress> typed = url.endpoints(DEFAULT_PORT);
+  private static int addressCount(List<InetSocketAddress> typed, StoreContext context) {
     CompletableFuture<Integer> count =
         Stages.all(
                 typed.stream()

@@ -97,7 +97,7 @@ class SecurityTest extends OnOneServer {
         .map(
             bad ->
                 CompletableFuture.runAsync(
-                    () -> assertRefused(bad, "over TLS"), task -> new Thread(task).start()))
+                    () -> assertRefused(bad, "TLS may fail"), task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
   }

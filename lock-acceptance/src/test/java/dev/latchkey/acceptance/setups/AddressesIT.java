@@ -1,20 +1,21 @@
 package dev.latchkey.acceptance.setups;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
+
+import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.latchkey.servers.SingleServer;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every store takes every form of host. The names are in this module's own hosts file. */
@@ -26,18 +27,16 @@ class AddressesIT {
     try (SingleServer<?> server = store.newServer().start();
         Listener ipv6 = Listener.forwarding("::1", server.port());
         Listener frozen = Listener.silent("127.0.0.3", server.port())) {
-      // Nothing listens at 127.0.0.2, and several.test stands for that, the frozen one and the server.
-      var forms = new ArrayList<>(List.of("[::1]:PORT", "My_Store.test:PORT", "several.test:PORT"));
+      // Nothing listens at 127.0.0.2, and several.test stands for that, the frozen one and the
+      // server.
+      var forms = new ArrayList<>(List.of("[::1]:PORT", "my_store.test:PORT", "several.test:PORT"));
       if (store.takesLists) {
         forms.add("127.0.0.2:PORT,127.0.0.3:PORT,gone.test:PORT,127.0.0.1:PORT");
       }
       assertThat(forms)
           .allSatisfy(
-              form -> {
-                try (LockClient locks = Locks.connect(urlAt(server, form))) {
-                  locks.lock("a").acquire(PATIENCE).close();
-                }
-              });
+              form ->
+                  assertThatCode(() -> lockOnce(urlAt(server, form))).doesNotThrowAnyException());
     }
   }
 
@@ -45,14 +44,27 @@ class AddressesIT {
   @EnumSource
   void anUnknownHostIsNamedAsSuch(Store store) {
     try (SingleServer<?> server = store.newServer();
-        LockClient locks = Locks.builder().url(urlAt(server, "gone.test:PORT")).storeTimeout(Duration.ofSeconds(2)).connectLazily(true).build()) {
+        LockClient locks =
+            Locks.builder()
+                .url(urlAt(server, "gone.test:PORT"))
+                .storeTimeout(Duration.ofSeconds(2))
+                .connectLazily(true)
+                .build()) {
       assertThatThrownBy(() -> locks.admin().inspect("a"))
           .isInstanceOf(LockUnavailableException.class)
           .hasMessageFindingMatch("(?i)unknown ?host.*gone.test|resolve.*gone.test");
     }
   }
 
+  private static void lockOnce(String url) {
+    try (LockClient locks = Locks.connect(url)) {
+      locks.lock("a").acquire(PATIENCE).close();
+    }
+  }
+
   private static String urlAt(SingleServer<?> server, String form) {
-    return server.url().replace(server.address(), form.replace("PORT", Integer.toString(server.port())));
+    return server
+        .url()
+        .replace(server.address(), form.replace("PORT", Integer.toString(server.port())));
   }
 }

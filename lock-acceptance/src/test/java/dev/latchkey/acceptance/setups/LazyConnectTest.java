@@ -1,16 +1,16 @@
 package dev.latchkey.acceptance.setups;
+
+import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.latchkey.servers.SingleServer;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-import static dev.latchkey.acceptance.setups.Store.PATIENCE;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Execution(ExecutionMode.CONCURRENT)
@@ -22,7 +22,8 @@ class LazyConnectTest {
       // A server takes its password only after it has begun to listen, the first time.
       server.start().kill();
       String url = Store.withOptions(server.url(), "connect=Lazy&storeTimeout=2s");
-      assertThatThrownBy(() -> Locks.connect(url + "&lease=soon")).hasMessageContaining("Bad option lease");
+      assertThatThrownBy(() -> Locks.connect(url + "&lease=soon"))
+          .hasMessageContaining("Bad option lease");
 
       try (LockClient locks = Locks.connect(url)) {
         assertThat(locks.guarantees()).isEmpty();
@@ -36,7 +37,9 @@ class LazyConnectTest {
         assertThat(waiting).succeedsWithin(PATIENCE);
         waiting.join().close();
       }
-      String wrong = Store.withOptions(server.url().replace(Store.PASSWORD, "d3Jvbmc0"), "connect=lazy&storeTimeout=30s");
+      String wrong =
+          Store.withOptions(
+              server.url().replace(Store.PASSWORD, "d3Jvbmc0"), "connect=lazy&storeTimeout=30s");
       assertThatThrownBy(() -> Locks.connect(wrong))
           .isInstanceOf(LockUnavailableException.class)
           .hasMessageNotContaining("d3Jvbmc0");

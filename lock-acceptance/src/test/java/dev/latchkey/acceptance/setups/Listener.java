@@ -1,10 +1,11 @@
 package dev.latchkey.acceptance.setups;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** A server's port at another loopback address, which leads to the server or says nothing. */
 final class Listener implements AutoCloseable {
@@ -42,7 +43,8 @@ final class Listener implements AutoCloseable {
   }
 
   private static long copy(Socket from, Socket to) throws IOException {
-    try (from; to) {
+    try (from;
+        to) {
       to.setTcpNoDelay(true);
       return from.getInputStream().transferTo(to.getOutputStream());
     }

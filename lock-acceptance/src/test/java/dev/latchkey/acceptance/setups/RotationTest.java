@@ -1,28 +1,29 @@
 package dev.latchkey.acceptance.setups;
-import io.etcd.jetcd.ByteSequence;
-import java.util.concurrent.Callable;
-import io.etcd.jetcd.Client;
-import dev.latchkey.servers.EtcdServer;
-import java.nio.file.Files;
+
+import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
-import java.nio.file.Path;
+import dev.latchkey.servers.EtcdServer;
 import dev.latchkey.servers.RedisServer;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.latchkey.servers.ZooKeeperServer;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import io.etcd.jetcd.ByteSequence;
+import io.etcd.jetcd.Client;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.params.provider.EnumSource;
 
-/** A password changes in a way that makes the client log in anew. The other providers test this themselves. */
+/**
+ * A password changes in a way that makes the client log in anew. The other providers test this
+ * themselves.
+ */
 @Execution(ExecutionMode.CONCURRENT)
 class RotationTest {
   private static final String NEXT = "the-next-one";
@@ -31,7 +32,8 @@ class RotationTest {
 
   @Test
   void onRedis() throws Exception {
-    try (var server = new RedisServer().withUser("locks", Store.PASSWORD).withAppendOnly().start()) {
+    try (var server =
+        new RedisServer().withUser("locks", Store.PASSWORD).withAppendOnly().start()) {
       server.command("ACL", "SETUSER", "app", "on", ">" + Store.PASSWORD, "~*", "&*", "+@all");
       assertAHoldSurvives(
           "redis://app@" + server.address() + "/2",
@@ -45,7 +47,12 @@ class RotationTest {
   @Test
   void onEtcd() throws Exception {
     try (var server = new EtcdServer().withPassword(Store.PASSWORD).start();
-        Client root = Client.builder().endpoints(server.endpoint()).user(bytes("root")).password(bytes(Store.PASSWORD)).build()) {
+        Client root =
+            Client.builder()
+                .endpoints(server.endpoint())
+                .user(bytes("root"))
+                .password(bytes(Store.PASSWORD))
+                .build()) {
       assertAHoldSurvives(
           "etcd://root@" + server.address(),
           () -> root.getAuthClient().userChangePassword(bytes("root"), bytes(NEXT)).get());
@@ -54,9 +61,14 @@ class RotationTest {
 
   @Test
   void onZooKeeper() throws Exception {
-    String users = "Server { org.apache.zookeeper.server.auth.DigestLoginModule required user_app=\"%s\"; };";
+    String users =
+        "Server { org.apache.zookeeper.server.auth.DigestLoginModule required user_app=\"%s\"; };";
     Path jaas = Files.writeString(folder.resolve("jaas.conf"), users.formatted(Store.PASSWORD));
-    try (var server = new ZooKeeperServer().withPassword("unused").withArguments("-Djava.security.auth.login.config=" + jaas).start()) {
+    try (var server =
+        new ZooKeeperServer()
+            .withPassword("unused")
+            .withArguments("-Djava.security.auth.login.config=" + jaas)
+            .start()) {
       assertAHoldSurvives(
           "zookeeper://app@" + server.address(),
           () -> {

@@ -1,12 +1,13 @@
 package dev.latchkey.acceptance.setups;
-import java.time.Duration;
+
 import dev.latchkey.servers.EtcdServer;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
 import dev.latchkey.servers.RedisServer;
 import dev.latchkey.servers.SingleServer;
-import java.util.function.Supplier;
 import dev.latchkey.servers.ZooKeeperServer;
+import java.time.Duration;
+import java.util.function.Supplier;
 
 /** Each provider on one server that demands a password, for the tests that all must pass. */
 public enum Store {

@@ -26,10 +26,7 @@ public final class HostLookup {
                     .distinct()
                     .map(address -> new InetSocketAddress(address, port))
                     .toList());
-          } catch (UnknownHostException e) {
-            found.completeExceptionally(
-                new UnknownHostException("unknown host " + host).initCause(e));
-          } catch (RuntimeException e) {
+          } catch (UnknownHostException | RuntimeException e) {
             found.completeExceptionally(e);
           }
         };

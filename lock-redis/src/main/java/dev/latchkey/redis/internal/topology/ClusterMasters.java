@@ -1,5 +1,4 @@
 package dev.latchkey.redis.internal.topology;
-import java.util.stream.Stream;
 
 import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Pipeline;
@@ -18,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisException;
 import org.redisson.misc.RedisURI;
@@ -170,7 +170,12 @@ final class ClusterMasters extends DiscoveredMasters<List<ClusterNode>> {
   /** Nodes announce IP addresses by default, while certificates often bear only the URL's names. */
   private Server server(RedisURI address) {
     Stream<RedisURI> named = factory.seeds().stream().filter(seed -> seed.isSsl() && !seed.isIP());
-    List<String> certified = Stream.concat(Stream.of(address), named).sorted(Comparator.comparing(RedisURI::isIP)).map(RedisURI::getHost).distinct().toList();
+    List<String> certified =
+        Stream.concat(Stream.of(address), named)
+            .sorted(Comparator.comparing(RedisURI::isIP))
+            .map(RedisURI::getHost)
+            .distinct()
+            .toList();
     return new Server(address, certified, factory);
   }
 }

@@ -101,12 +101,14 @@ final class RedissonClientFactory implements ClientFactory {
   @Override
   public CompletionStage<List<RedisClient>> toNode(RedisURI address, String certified) {
     RedisURI withLogin = login == null ? address : withLoginOf(login, address);
-    return CompletableFuture.completedFuture(List.of(manager.createClient(NodeType.MASTER, withLogin, certified)));
+    return CompletableFuture.completedFuture(
+        List.of(manager.createClient(NodeType.MASTER, withLogin, certified)));
   }
 
   @Override
   public CompletionStage<List<RedisClient>> toSentinel(RedisURI address) {
-    return CompletableFuture.completedFuture(List.of(manager.createClient(NodeType.SENTINEL, address, null)));
+    return CompletableFuture.completedFuture(
+        List.of(manager.createClient(NodeType.SENTINEL, address, null)));
   }
 
   @Override

@@ -21,7 +21,8 @@ record Server(String label, RedisURI address, List<String> certified, ClientFact
 
   @Override
   public CompletionStage<List<RedisClient>> clients() {
-    return Stages.all(certified.stream().map(name -> factory.toNode(address, name))).thenApply(byName -> byName.stream().flatMap(List::stream).toList());
+    return Stages.all(certified.stream().map(name -> factory.toNode(address, name)))
+        .thenApply(byName -> byName.stream().flatMap(List::stream).toList());
   }
 
   @Override
