@@ -19,6 +19,10 @@
       <artifactId>lock-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-tck</artifactId>
       <scope>test</scope>
