@@ -4,6 +4,7 @@ module dev.latchkey.etcd {
   requires transitive jetcd.core;
   requires com.google.common;
   requires io.grpc;
+  requires io.grpc.internal;
   requires io.grpc.netty;
   requires io.netty.handler;
   requires io.vertx.core;

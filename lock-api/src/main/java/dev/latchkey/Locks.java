@@ -45,7 +45,7 @@ public final class Locks {
     private final Set<Guarantee> required = EnumSet.noneOf(Guarantee.class);
     private @Nullable Supplier<Source> store;
     private @Nullable Supplier<Source> older;
-    private @Nullable Supplier<Credentials> credentials;
+    private Supplier<Credentials> credentials = Source.fixed(null, null);
 
     private Builder() {}
 
@@ -72,7 +72,7 @@ public final class Locks {
      */
     public Builder bridgeFrom(String url) {
       requireNonNull(url, "url");
-      older = () -> Source.of(url, null);
+      older = () -> Source.of(url);
       return this;
     }
 
@@ -134,8 +134,7 @@ public final class Locks {
 
     /** Sets the credentials for {@link #url}. A null leaves the URL's own in place. */
     public Builder credentials(@Nullable String user, @Nullable String password) {
-      Credentials fixed = new Credentials(user, password);
-      return credentials(() -> fixed);
+      return credentials(Source.fixed(user, password));
     }
 
     /**

@@ -79,7 +79,7 @@ class LocksTest {
   @ValueSource(strings = {"s 3", "s 3\n", "s 3 \r\n", "\uFEFFs 3\r\n\r\n"})
   void aPasswordFileIsReadAsEditorsSaveIt(String content, @TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("secret"), content);
-    assertThat(Source.of("memory:x?passwordFile=" + file, null).url().orElseThrow().password())
+    assertThat(Source.of("memory:x?passwordFile=" + file).url().orElseThrow().password())
         .hasValue("s 3");
   }
 

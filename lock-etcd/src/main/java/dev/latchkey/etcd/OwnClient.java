@@ -11,7 +11,11 @@ import dev.latchkey.spi.TlsFiles;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.Client;
 import io.etcd.jetcd.ClientBuilder;
+import io.grpc.LoadBalancerRegistry;
 import io.grpc.ManagedChannel;
+import io.grpc.NameResolverRegistry;
+import io.grpc.internal.DnsNameResolverProvider;
+import io.grpc.internal.PickFirstLoadBalancerProvider;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NegotiationType;
 import io.netty.handler.ssl.SslContext;
@@ -23,6 +27,7 @@ import io.vertx.grpc.VertxChannelBuilder;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /** The jetcd client that a URL describes. */
@@ -33,6 +38,12 @@ final class OwnClient {
   private final Client client;
 
   OwnClient(StoreUrl url, StoreContext context) {
+    // jetcd's jar does not tell its version.
+    if (Stream.of(ClientBuilder.class.getMethods())
+        .noneMatch(each -> each.getName().equals("vertx"))) {
+      throw new IllegalStateException("An etcd URL needs jetcd 0.8.6 or later");
+    }
+    restoreGrpcServices();
     Optional<SslContext> tls = tls(url);
     ClientBuilder builder =
         Client.builder()
@@ -67,6 +78,16 @@ final class OwnClient {
   void close() {
     members.close();
     client.close();
+  }
+
+  /** An application that is packed into one jar may have lost gRPC's service files. */
+  private static void restoreGrpcServices() {
+    if (LoadBalancerRegistry.getDefaultRegistry().getProvider("pick_first") == null) {
+      LoadBalancerRegistry.getDefaultRegistry().register(new PickFirstLoadBalancerProvider());
+    }
+    if (NameResolverRegistry.getDefaultRegistry().getProviderForScheme("dns") == null) {
+      NameResolverRegistry.getDefaultRegistry().register(new DnsNameResolverProvider());
+    }
   }
 
   private static ManagedChannel channel(

@@ -117,6 +117,16 @@ class AutoConfigurationTest {
   }
 
   @Test
+  void aLazyApplicationStartsWithoutItsStoreAndIsUnhealthyUntilItAnswers() {
+    app.store.startOutage();
+    app.with("latchkey.connect", "lazy").start();
+    assertThat(StoreHealth.of(app.client()).status()).isEqualTo("DOWN");
+
+    app.store.endOutage();
+    TestApp.eventually(() -> StoreHealth.of(app.client()).status().equals("UP"));
+  }
+
+  @Test
   void aUrlBesideASettingsBeanIsRefused() {
     app.context.registerBean(StoreSettings.class, () -> context -> null);
     assertThatThrownBy(app::start).hasMessageContaining("either latchkey.url or one StoreSettings");

@@ -41,6 +41,12 @@ record OutsideProject(Path folder) {
     Files.writeString(file, content);
   }
 
+  void addPlugins(String plugins) throws IOException {
+    write(
+        "pom.xml",
+        Files.readString(folder.resolve("pom.xml")).replace("</plugins>", plugins + "</plugins>"));
+  }
+
   /** Runs Maven, which must succeed, and returns its output. */
   String maven(String... arguments) throws Exception {
     var command = new ArrayList<>(List.of(System.getProperty("outside.maven"), "-B", "-ntp"));

@@ -16,13 +16,13 @@ import java.util.List;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every store takes every form of host. The names are in this module's own hosts file. */
 @Execution(ExecutionMode.CONCURRENT)
 class AddressesIT {
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("dev.latchkey.acceptance.setups.Store#installed")
   void connectsByEveryFormOfAddress(Store store) throws IOException {
     try (SingleServer<?> server = store.newServer().start();
         Listener ipv6 = Listener.forwarding("::1", server.port());
@@ -41,7 +41,7 @@ class AddressesIT {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("dev.latchkey.acceptance.setups.Store#installed")
   void anUnknownHostIsNamedAsSuch(Store store) {
     try (SingleServer<?> server = store.newServer();
         LockClient locks =

@@ -11,12 +11,12 @@ import dev.latchkey.servers.SingleServer;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @Execution(ExecutionMode.CONCURRENT)
 class LazyConnectTest {
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("dev.latchkey.acceptance.setups.Store#installed")
   void startsWhileTheStoreIsDownAndWorksOnceItIsUp(Store store) {
     try (SingleServer<?> server = store.newServer()) {
       // A server takes its password only after it has begun to listen, the first time.

@@ -7,7 +7,9 @@ import dev.latchkey.servers.RedisServer;
 import dev.latchkey.servers.SingleServer;
 import dev.latchkey.servers.ZooKeeperServer;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Each provider on one server that demands a password, for the tests that all must pass. */
 public enum Store {
@@ -28,6 +30,15 @@ public enum Store {
   Store(Supplier<SingleServer<?>> servers, boolean takesLists) {
     this.servers = servers;
     this.takesLists = takesLists;
+  }
+
+  /** Returns those whose servers {@code scripts/test} could get. Under CI that is all of them. */
+  static Stream<Store> installed() {
+    return Stream.of(values()).filter(Store::isInstalled);
+  }
+
+  public boolean isInstalled() {
+    return !Boolean.getBoolean("without." + name().toLowerCase(Locale.ROOT).replace('_', '-'));
   }
 
   /** Returns a server that is not yet started. */

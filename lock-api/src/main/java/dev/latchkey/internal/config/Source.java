@@ -25,21 +25,31 @@ import org.jspecify.annotations.Nullable;
  * @param time gives the time that a new client goes by
  */
 public record Source(Optional<StoreUrl> url, StoreSettings opener, Supplier<TimeSource> time) {
+  private record Fixed(Credentials get) implements Supplier<Credentials> {}
+
   /**
    * Finds a URL's provider and reads its secrets. Credentials that are given win over the URL's.
    */
-  public static Source of(String text, @Nullable Supplier<Credentials> given) {
+  public static Source of(String text, Supplier<Credentials> given) {
     StoreUrl typed = StoreUrl.parse(text);
     LockProvider provider = Providers.find(typed);
-    typed.flag("create");
-    StoreUrl url =
-        given == null && typed.option("passwordFile").isEmpty()
-            ? typed.withCredentials(null, outsidePassword(typed))
-            : typed.withCredentialsFrom(() -> credentials(typed, given));
+    typed.flag("create"); // Refuses a bad value, also for a store that has nothing to create.
+    StoreUrl url;
+    if (given instanceof Fixed && typed.option("passwordFile").isEmpty()) {
+      Credentials only = credentials(typed, given);
+      url = typed.withCredentials(only.user(), only.password());
+    } else {
+      url = typed.withCredentialsFrom(() -> credentials(typed, given));
+    }
     return new Source(
         Optional.of(url),
         context -> provider.open(url, context),
         provider instanceof KeepsTime own ? () -> own.timeOf(url) : TimeSource::system);
+  }
+
+  /** Like {@link #of(String, Supplier)}, with the URL's own credentials. */
+  public static Source of(String text) {
+    return of(text, fixed(null, null));
   }
 
   /** Wraps typed settings. */
@@ -47,16 +57,18 @@ public record Source(Optional<StoreUrl> url, StoreSettings opener, Supplier<Time
     return new Source(Optional.empty(), settings, TimeSource::system);
   }
 
+  /** Returns credentials that never change, and so need no thread to be read again. */
+  public static Supplier<Credentials> fixed(@Nullable String user, @Nullable String password) {
+    return new Fixed(new Credentials(user, password));
+  }
+
   @Override
   public String toString() {
     return url.map(StoreUrl::toString).orElse("the lock store");
   }
 
-  private static Credentials credentials(StoreUrl url, @Nullable Supplier<Credentials> given) {
-    Credentials set =
-        given == null
-            ? new Credentials(null, null)
-            : requireNonNull(given.get(), "The supplier of credentials returned null");
+  private static Credentials credentials(StoreUrl url, Supplier<Credentials> given) {
+    Credentials set = requireNonNull(given.get(), "The supplier of credentials returned null");
     return set.password() != null ? set : new Credentials(set.user(), outsidePassword(url));
   }
 

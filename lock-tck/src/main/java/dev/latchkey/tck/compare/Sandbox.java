@@ -64,7 +64,7 @@ final class Sandbox {
   boolean purge(String target) {
     // No public API reaches purge(), which would let tokens start again. The kit runs on the class
     // path, so it can open the store as the engine does and keep hold of it.
-    StoreSettings opener = Source.of(url, null).opener();
+    StoreSettings opener = Source.of(url).opener();
     var store = new AtomicReference<LockStore>();
     LockClient client =
         Locks.builder()

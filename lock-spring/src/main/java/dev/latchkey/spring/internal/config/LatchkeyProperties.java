@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param storeTimeout Longest wait for one answer from the store. Overrides the URL.
  * @param closeGrace How long shutdown waits for holders to finish. Overrides the URL.
  * @param maxWaiters How many acquire calls may be under way at once. Overrides the URL.
+ * @param connect Whether the application may start while the store is down. Overrides the URL.
  * @param owner Label that operators see on this process's locks. Defaults to
  *     spring.application.name.
  * @param username User for the store. Overrides the URL.
@@ -40,6 +41,7 @@ public record LatchkeyProperties(
     @Nullable String storeTimeout,
     @Nullable String closeGrace,
     @Nullable Integer maxWaiters,
+    @Nullable Connect connect,
     @Nullable String owner,
     @Nullable String username,
     @Nullable String password,
@@ -48,6 +50,12 @@ public record LatchkeyProperties(
     @DefaultValue(LatchkeyProperties.DEFAULT_WAIT) String defaultWait,
     @DefaultValue Metrics metrics) {
   static final String DEFAULT_WAIT = "10s";
+
+  /** The values of {@code latchkey.connect}. */
+  public enum Connect {
+    EAGER,
+    LAZY
+  }
 
   /**
    * The settings under {@code latchkey.metrics}.
@@ -81,6 +89,7 @@ public record LatchkeyProperties(
         .map(text -> duration("latchkey.close-grace", text))
         .ifPresent(builder::closeGrace);
     Optional.ofNullable(maxWaiters).ifPresent(builder::maxWaiters);
+    Optional.ofNullable(connect).map(Connect.LAZY::equals).ifPresent(builder::connectLazily);
     given(warnAfter)
         .map(text -> duration("latchkey.warn-after", text))
         .ifPresent(builder::warnAfter);

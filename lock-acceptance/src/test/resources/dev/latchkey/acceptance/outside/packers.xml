@@ -1,0 +1,36 @@
+<!-- Each packer has its defaults, except for the name of its jar and what saves time or no jar can do without. -->
+<plugin>
+  <artifactId>maven-assembly-plugin</artifactId>
+  <version>3.8.0</version>
+  <executions>
+    <execution>
+      <phase>package</phase>
+      <goals><goal>single</goal></goals>
+      <configuration>
+        <descriptorRefs><descriptorRef>jar-with-dependencies</descriptorRef></descriptorRefs>
+        <archive><compress>false</compress></archive>
+      </configuration>
+    </execution>
+  </executions>
+</plugin>
+<plugin>
+  <artifactId>maven-shade-plugin</artifactId>
+  <version>3.6.1</version>
+  <executions>
+    <execution>
+      <goals><goal>shade</goal></goals>
+      <configuration><shadedArtifactAttached>true</shadedArtifactAttached></configuration>
+    </execution>
+  </executions>
+</plugin>
+<plugin>
+  <groupId>org.springframework.boot</groupId>
+  <artifactId>spring-boot-maven-plugin</artifactId>
+  <version>3.5.16</version>
+  <executions>
+    <execution>
+      <goals><goal>repackage</goal></goals>
+      <configuration><classifier>boot</classifier></configuration>
+    </execution>
+  </executions>
+</plugin>
