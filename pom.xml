@@ -287,6 +287,12 @@
           <configuration>
             <argLine>${test.jvm.options}</argLine>
             <useModulePath>false</useModulePath>
+            <!-- Keeps the AWS SDK away from the developer's account and from the metadata service. -->
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <AWS_CONFIG_FILE>${project.build.directory}/none</AWS_CONFIG_FILE>
+              <AWS_SHARED_CREDENTIALS_FILE>${project.build.directory}/none</AWS_SHARED_CREDENTIALS_FILE>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -295,6 +301,12 @@
           <configuration>
             <argLine>${test.jvm.options}</argLine>
             <useModulePath>false</useModulePath>
+            <!-- Keeps the AWS SDK away from the developer's account and from the metadata service. -->
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <AWS_CONFIG_FILE>${project.build.directory}/none</AWS_CONFIG_FILE>
+              <AWS_SHARED_CREDENTIALS_FILE>${project.build.directory}/none</AWS_SHARED_CREDENTIALS_FILE>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

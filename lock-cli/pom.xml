@@ -35,6 +35,26 @@
     </dependency>
     <dependency>
       <groupId>dev.latchkey</groupId>
+      <artifactId>lock-consul</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>lock-mongodb</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>lock-dynamodb</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>lock-azure-blob</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
       <artifactId>lock-jdbc</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -1,4 +1,6 @@
 package dev.latchkey.acceptance;
+import dev.latchkey.servers.DynaliteServer;
+import dev.latchkey.servers.MongoReplicaSet;
 
 import dev.latchkey.servers.EtcdCluster;
 import dev.latchkey.servers.MySqlServer;
@@ -33,7 +35,9 @@ enum Deployment {
   ETCD("etcd"),
   POSTGRESQL("PostgreSQL"),
   POSTGRESQL_STANDBY("PostgreSQL with a synchronous standby"),
-  MARIADB("MariaDB");
+  MARIADB("MariaDB"),
+  MONGODB("MongoDB"),
+  DYNAMODB("DynamoDB on Dynalite");
 
   private static final String PASSWORD = "made-up-s3cret";
 
@@ -78,6 +82,8 @@ enum Deployment {
       case POSTGRESQL_STANDBY ->
           running(new PostgresPair().withEach(Deployment::guarded), Deployment::standby);
       case MARIADB -> running(guarded(new MySqlServer()), ServerFixtures::of);
+      case MONGODB -> running(new MongoReplicaSet().withPassword(PASSWORD), Deployment::mongoDb);
+      case DYNAMODB -> running(new DynaliteServer(), Deployment::emulator);
     };
   }
 
@@ -103,6 +109,17 @@ enum Deployment {
     return ServerFixtures.ofEnsemble(cluster)
         .withSlack(Duration.ofSeconds(2))
         .withPlannedFailover(Disruption.of(cluster::moveLeader, cluster::start));
+  }
+
+  private static StoreFixture mongoDb(MongoReplicaSet set) {
+    return ServerFixtures.ofEnsemble(set)
+        .withSlack(Duration.ofMillis(1500))
+        .withPlannedFailover(Disruption.of(set::stepDown, set::start));
+  }
+
+  /** An emulator has one clock, so it needs little margin. */
+  private static StoreFixture emulator(SingleServer<?> server) {
+    return ServerFixtures.of(server.url() + "&clockMargin=250ms", server).withSlack(Duration.ofSeconds(3));
   }
 
   private static StoreFixture standby(PostgresPair pair) {

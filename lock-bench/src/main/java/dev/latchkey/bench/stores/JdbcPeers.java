@@ -64,7 +64,7 @@ final class JdbcPeers {
     return name -> polling(provider, name);
   }
 
-  private static Mutex polling(LockProvider provider, String name) {
+  static Mutex polling(LockProvider provider, String name) {
     return new Mutex() {
       private Optional<SimpleLock> held = Optional.empty();
 
