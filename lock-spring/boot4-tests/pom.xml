@@ -53,21 +53,25 @@
     <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-consul</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-mongodb</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-dynamodb</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-azure-blob</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
