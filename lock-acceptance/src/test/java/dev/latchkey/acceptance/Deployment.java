@@ -1,8 +1,8 @@
 package dev.latchkey.acceptance;
-import dev.latchkey.servers.DynaliteServer;
-import dev.latchkey.servers.MongoReplicaSet;
 
+import dev.latchkey.servers.DynaliteServer;
 import dev.latchkey.servers.EtcdCluster;
+import dev.latchkey.servers.MongoReplicaSet;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresPair;
 import dev.latchkey.servers.PostgresServer;
@@ -119,7 +119,8 @@ enum Deployment {
 
   /** An emulator has one clock, so it needs little margin. */
   private static StoreFixture emulator(SingleServer<?> server) {
-    return ServerFixtures.of(server.url() + "&clockMargin=250ms", server).withSlack(Duration.ofSeconds(3));
+    return ServerFixtures.of(server.url() + "&clockMargin=250ms", server)
+        .withSlack(Duration.ofSeconds(3));
   }
 
   private static StoreFixture standby(PostgresPair pair) {

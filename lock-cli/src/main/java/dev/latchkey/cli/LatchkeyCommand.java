@@ -15,7 +15,8 @@ import picocli.CommandLine.ScopeType;
 /** The root command: its subcommands and the options that they share. */
 @Command(
     name = "latchkey",
-    description = "Distributed locks on Redis, ZooKeeper, etcd, Consul, SQL, MongoDB, DynamoDB and Azure Blob Storage.",
+    description =
+        "Distributed locks on Redis, ZooKeeper, etcd, Consul, SQL, MongoDB, DynamoDB and Azure Blob Storage.",
     synopsisSubcommandLabel = "COMMAND",
     versionProvider = LatchkeyCommand.Version.class,
     subcommands = {

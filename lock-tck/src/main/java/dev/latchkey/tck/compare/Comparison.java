@@ -21,7 +21,21 @@ public final class Comparison {
   private static final int MOST_STORES = 16;
 
   private static final Map<String, String> PRODUCTS =
-      Map.ofEntries(Map.entry("redis", "Redis"),Map.entry("rediss", "Redis"),Map.entry("redis-sentinel", "Redis Sentinel"),Map.entry("redis-cluster", "Redis Cluster"),Map.entry("redlock", "Redlock"),Map.entry("zookeeper", "ZooKeeper"),Map.entry("consul", "Consul"),Map.entry("mongodb", "MongoDB"),Map.entry("mongodb+srv", "MongoDB"),Map.entry("dynamodb", "DynamoDB"),Map.entry("azure-blob", "Azure Blob Storage"),Map.entry("jdbc:postgresql", "PostgreSQL"),Map.entry("jdbc:mysql", "MySQL"),Map.entry("jdbc:mariadb", "MariaDB/MySQL"));
+      Map.ofEntries(
+          Map.entry("redis", "Redis"),
+          Map.entry("rediss", "Redis"),
+          Map.entry("redis-sentinel", "Redis Sentinel"),
+          Map.entry("redis-cluster", "Redis Cluster"),
+          Map.entry("redlock", "Redlock"),
+          Map.entry("zookeeper", "ZooKeeper"),
+          Map.entry("consul", "Consul"),
+          Map.entry("mongodb", "MongoDB"),
+          Map.entry("mongodb+srv", "MongoDB"),
+          Map.entry("dynamodb", "DynamoDB"),
+          Map.entry("azure-blob", "Azure Blob Storage"),
+          Map.entry("jdbc:postgresql", "PostgreSQL"),
+          Map.entry("jdbc:mysql", "MySQL"),
+          Map.entry("jdbc:mariadb", "MariaDB/MySQL"));
 
   private final Map<String, String> urlsByLabel = new LinkedHashMap<>();
 

@@ -1,4 +1,6 @@
 package dev.latchkey.tck.compare;
+import dev.latchkey.spi.Durations;
+import dev.latchkey.spi.StoreUrl;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
@@ -44,11 +46,22 @@ final class Examination {
     fixture =
         StoreFixture.at(sandbox.url())
             .withLease(sandbox.lease())
-            .withSlack(SLACK)
+            .withSlack(slackOf(sandbox))
             .withParallelism(6);
     EnumSet.range(Capability.DELETION, Capability.EMPTY_NODE)
         .forEach(capability -> fixture.without(capability, HANDS_OFF));
     runner = TckRunner.on(fixture).only(rules).namespace(sandbox.namespace());
+  }
+
+  private static Duration slackOf(Sandbox sandbox) {
+    StoreUrl url = StoreUrl.parse(sandbox.url());
+    return switch (url.scheme()) {
+      // A session ends at up to twice its TTL.
+      case "consul" -> SLACK.plus(sandbox.lease());
+      // Their clocks count whole seconds, and may differ by the margin.
+      case "dynamodb", "azure-blob" -> SLACK.plusSeconds(1).plus(url.option("clockMargin", Durations::parse).orElse(SLACK));
+      default -> SLACK;
+    };
   }
 
   void connect() {
