@@ -64,7 +64,15 @@ public final class Simulation {
     world.runUntil(scenario.duration() + (scenario.isRough() ? 2 : 1) * scenario.lease());
 
     boolean overloaded = scenario.conditions() == Scenario.Conditions.OVERLOAD;
-    await(Property.PROGRESS, overloaded ? 40 : 6, this::unfinishedCalls);
+    // A slow link may take long over a backlog, so the time allowed starts again whenever a call
+    // ends.
+    while (callsLeft() > 0) {
+      int before = callsLeft();
+      await(
+          Property.PROGRESS,
+          overloaded ? 40 : 6,
+          () -> unfinishedCalls().filter(call -> callsLeft() >= before));
+    }
     await(Property.RESIDUE, overloaded ? 20 : 4, this::residue);
     fleet.clients().forEach(client -> client.process.run(() -> probe(client)));
     await(Property.PROGRESS, 1, this::unfinishedCalls);
@@ -81,6 +89,10 @@ public final class Simulation {
       }
       world.runUntil(world.now() + scenario.lease() / 2);
     }
+  }
+
+  private int callsLeft() {
+    return fleet.clients().stream().mapToInt(client -> client.unfinished).sum();
   }
 
   private Optional<String> unfinishedCalls() {
