@@ -4,6 +4,7 @@ import dev.latchkey.LockMode;
 import dev.latchkey.spi.Renewal;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,16 @@ public interface RequestDriver {
     }
   }
 
+  /** The answer to {@link #takeTurn}. */
+  enum Turn {
+    /** The request may be granted. */
+    TAKEN,
+    /** Somebody outside the queue has the lock. The driver wakes the request when that changes. */
+    BLOCKED,
+    /** The request has lost its entry. */
+    GONE
+  }
+
   /**
    * Returns the key of the request's queue, a slash, and a segment that none of the session's other
    * requests there has. In a store that reports {@link WatchEvent}s, this must be the entry's key.
@@ -56,6 +67,19 @@ public interface RequestDriver {
    * the {@link SessionWaiters} must hear of the next change to the first of them.
    */
   CompletionStage<QueueRead> probe(QueueEntry own, List<QueueEntry> ahead);
+
+  /**
+   * Returns false if an empty queue ahead is not enough for a grant, because the store's own locks
+   * do not queue and have yet to be shut out by {@link #takeTurn}.
+   */
+  default boolean hasTurn() {
+    return true;
+  }
+
+  /** Shuts out the store's own locks. Follows a {@link #probe} after which no entry blocks this. */
+  default CompletionStage<Turn> takeTurn() {
+    return CompletableFuture.completedFuture(Turn.TAKEN);
+  }
 
   /** Returns whether the session that the entry lives on is known to have ended. */
   boolean hasSessionEnded();

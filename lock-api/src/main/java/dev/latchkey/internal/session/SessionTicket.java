@@ -206,10 +206,11 @@ final class SessionTicket implements Ticket {
       return release().thenApply(done -> Outcome.gone());
     }
     if (listing != null) {
-      if (listing.entries().stream().noneMatch(other -> other.blocks(entry))) {
+      boolean isBlocked = listing.entries().stream().anyMatch(other -> other.blocks(entry));
+      if (!isBlocked && driver.hasTurn()) {
         return grant();
       }
-      if (!request.mayQueue() && entry.mode() == LockMode.EXCLUSIVE) {
+      if (isBlocked && !request.mayQueue() && entry.mode() == LockMode.EXCLUSIVE) {
         return withdraw();
       }
     }
@@ -231,7 +232,7 @@ final class SessionTicket implements Ticket {
           .thenCompose(done -> lock.call(mine::isListed) ? look(mine) : verify(mine, View.UNKNOWN));
     }
     if (view.isCertain()) {
-      return view.ahead().isEmpty() ? grant() : blocked();
+      return view.ahead().isEmpty() ? takeTurn() : blocked();
     }
     return verify(mine, view);
   }
@@ -248,7 +249,7 @@ final class SessionTicket implements Ticket {
               lock.run(() -> offset = found.offset());
               List<QueueEntry> blockers = lock.call(() -> mine.learn(view.ahead(), found));
               if (blockers.isEmpty()) {
-                return view.isComplete() ? grant() : look(mine);
+                return view.isComplete() ? takeTurn() : look(mine);
               }
               boolean following = blockers.get(0).isSame(view.ahead().get(0));
               return following || !request.mayQueue() ? blocked() : look(mine);
@@ -261,6 +262,21 @@ final class SessionTicket implements Ticket {
 
   private CompletionStage<Outcome> withdraw() {
     return release().thenApply(done -> request.mayQueue() ? Outcome.gone() : Outcome.busy());
+  }
+
+  private CompletionStage<Outcome> takeTurn() {
+    if (driver.hasTurn()) {
+      return grant();
+    }
+    return driver
+        .takeTurn()
+        .thenCompose(
+            turn ->
+                switch (turn) {
+                  case TAKEN -> grant();
+                  case BLOCKED -> blocked();
+                  case GONE -> completedFuture(Outcome.gone());
+                });
   }
 
   private CompletionStage<Outcome> grant() {

@@ -31,6 +31,12 @@ public final class SessionWaiters {
     lock.run(() -> inQueueOf(key, queue -> queue.remove(key, NEVER)));
   }
 
+  /** Reports that this very entry was removed. Its key may be used again. */
+  public void removed(QueueEntry entry) {
+    lock.run(
+        () -> inQueueOf(entry.key(), queue -> queue.remove(entry.key(), entry.position() + 1)));
+  }
+
   /** Reports that an entry has changed, so that those who follow it read it again. */
   public void changed(String key) {
     lock.run(() -> wakeFollowers(key));

@@ -35,6 +35,9 @@ final class ScriptedSession implements SessionDriver {
   /** How many calls have been sent to the store. */
   int calls;
 
+  /** What a request finds when its turn comes, or null in a store whose locks all queue. */
+  RequestDriver.Turn turn;
+
   /** The ids of the requests that were woken. */
   final List<String> woken = new ArrayList<>();
 
@@ -250,6 +253,16 @@ final class ScriptedSession implements SessionDriver {
               read(
                   entries().stream()
                       .filter(each -> each.isSame(own) || ahead.stream().anyMatch(each::isSame))));
+    }
+
+    @Override
+    public boolean hasTurn() {
+      return turn == null;
+    }
+
+    @Override
+    public CompletionStage<Turn> takeTurn() {
+      return call(() -> turn);
     }
 
     @Override

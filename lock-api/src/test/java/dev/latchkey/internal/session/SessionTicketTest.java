@@ -23,6 +23,40 @@ class SessionTicketTest {
   private final CompletableFuture<Void> gate = new CompletableFuture<>();
 
   @Test
+  void keepsItsPlaceWhileALockOutsideTheQueueIsHeld() {
+    queue.turn = RequestDriver.Turn.BLOCKED;
+    Ticket waiter = queued("waiter", EXCLUSIVE);
+    List<QueueEntry> before = queue.entries();
+
+    queue.turn = RequestDriver.Turn.TAKEN;
+
+    assertThat(tokenOf(waiter)).isPositive();
+    assertThat(queue.entries()).hasSize(1).isEqualTo(before);
+  }
+
+  @Test
+  void aTryLeavesNothingWhileALockOutsideTheQueueIsHeld() {
+    queue.turn = RequestDriver.Turn.BLOCKED;
+
+    Outcome outcome = queue.ticket("try", EXCLUSIVE, false).acquire().toCompletableFuture().join();
+
+    assertThat(outcome.kind()).isEqualTo(Outcome.Kind.BUSY);
+    assertThat(queue.entries()).isEmpty();
+  }
+
+  @Test
+  void doesNotTakeALateReportForTheRemovalOfALaterEntryWithThatKey() {
+    QueueEntry earlier = queue.add("holder", EXCLUSIVE);
+    queue.delete("holder");
+    queue.add("holder", EXCLUSIVE);
+    Ticket waiter = queued("waiter", EXCLUSIVE);
+
+    queue.waiters.removed(earlier);
+
+    assertThat(waiter.acquire().toCompletableFuture().join().kind()).isEqualTo(Outcome.Kind.QUEUED);
+  }
+
+  @Test
   void readsAnOffsetWhoseChangeWasReported() {
     queue.add("holder", EXCLUSIVE);
     Ticket waiter = queued("waiter", EXCLUSIVE);
