@@ -19,6 +19,10 @@
       <artifactId>lock-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-tck</artifactId>
       <scope>test</scope>

@@ -1,0 +1,119 @@
+package dev.latchkey.consul;
+
+import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.TlsFiles;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends HTTP requests, each on a pooled thread. {@code HttpClient.sendAsync} would complete its
+ * stages in the common pool, whose workers may all be waiting for locks.
+ */
+final class Http implements AutoCloseable {
+  /** Java 17 cannot close an HttpClient, but one ends if its thread is found and interrupted. */
+  private static final ThreadGroup SELECTORS = new ThreadGroup("latchkey-consul");
+
+  private final HttpClient client;
+  private final Set<Thread> selectors;
+  private final ExecutorService threads = Executors.newCachedThreadPool(task -> daemon(null, task));
+
+  private Http(HttpClient client, Set<Thread> selectors) {
+    this.client = client;
+    this.selectors = selectors;
+  }
+
+  static Http borrowing(HttpClient client) {
+    return new Http(client, Set.of());
+  }
+
+  static synchronized Http own(TlsFiles files) {
+    HttpClient.Builder builder =
+        HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).executor(Runnable::run);
+    if (files.isPresent()) {
+      builder.sslContext(sslContext(files));
+    }
+    Set<Thread> before = selectors();
+    HttpClient client =
+        Blocking.join(
+            CompletableFuture.supplyAsync(builder::build, task -> daemon(SELECTORS, task).start()));
+    Set<Thread> started = selectors();
+    started.removeAll(before);
+    return new Http(client, started);
+  }
+
+  /** Builds a request, which may block, and sends it. Ending the result early aborts it. */
+  CompletableFuture<HttpResponse<String>> send(Callable<HttpRequest> request) {
+    CompletableFuture<HttpResponse<String>> response = new CompletableFuture<>();
+    AtomicBoolean over = new AtomicBoolean();
+    Runnable exchange =
+        () -> {
+          try {
+            HttpResponse<String> answer = client.send(request.call(), BodyHandlers.ofString());
+            over.set(true);
+            response.complete(answer);
+          } catch (Exception e) {
+            over.set(true);
+            response.completeExceptionally(e);
+          }
+        };
+    try {
+      Future<?> running = threads.submit(exchange);
+      response.whenComplete(
+          (answer, failure) -> {
+            if (!over.get()) {
+              running.cancel(true);
+            }
+          });
+    } catch (RejectedExecutionException closed) {
+      response.completeExceptionally(closed);
+    }
+    return response;
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    selectors.forEach(Thread::interrupt);
+  }
+
+  private static Set<Thread> selectors() {
+    Thread[] found = new Thread[SELECTORS.activeCount() + 16];
+    return new HashSet<>(Arrays.asList(found).subList(0, SELECTORS.enumerate(found)));
+  }
+
+  private static Thread daemon(@Nullable ThreadGroup group, Runnable task) {
+    Thread thread = new Thread(group, task, "latchkey-consul");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private static SSLContext sslContext(TlsFiles files) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          files.keyManagers().map(KeyManagerFactory::getKeyManagers).orElse(null),
+          files.trustManagers().map(TrustManagerFactory::getTrustManagers).orElse(null),
+          null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalArgumentException("Cannot use the TLS files: " + e, e);
+    }
+  }
+}
