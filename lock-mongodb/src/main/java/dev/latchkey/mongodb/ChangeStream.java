@@ -7,6 +7,7 @@ import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.record.DriverThreads;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.bson.BsonDocument;
 
@@ -19,7 +20,8 @@ final class ChangeStream {
   /** How long the stream outlasts the last waiter, in case another comes. */
   private static final long LINGER_NANOS = SECONDS.toNanos(5);
 
-  private final Supplier<MongoCursor<BsonDocument>> opener;
+  private final Supplier<Commands> commands;
+  private final Function<Commands, MongoCursor<BsonDocument>> opener;
   private final Consumer<String> changed;
   private final DriverThreads threads;
   private final StoreContext context;
@@ -28,10 +30,12 @@ final class ChangeStream {
   private volatile long awaitedAt;
 
   ChangeStream(
-      Supplier<MongoCursor<BsonDocument>> opener,
+      Supplier<Commands> commands,
+      Function<Commands, MongoCursor<BsonDocument>> opener,
       Consumer<String> changed,
       DriverThreads threads,
       StoreContext context) {
+    this.commands = commands;
     this.opener = opener;
     this.changed = changed;
     this.threads = threads;
@@ -52,7 +56,8 @@ final class ChangeStream {
   }
 
   private boolean follow(CompletableFuture<Boolean> opening) {
-    MongoCursor<BsonDocument> events = opener.get();
+    Commands mongo = commands.get();
+    MongoCursor<BsonDocument> events = opener.apply(mongo);
     try {
       opening.complete(true);
       while (context.nanoTime() - awaitedAt < LINGER_NANOS
@@ -65,9 +70,9 @@ final class ChangeStream {
       }
       return true;
     } finally {
-      // An interrupted thread would send nothing, and the server would keep its cursor for minutes.
+      // An interrupted thread would send nothing, and the server would keep its cursor.
       Thread.interrupted();
-      events.close();
+      mongo.close(events);
     }
   }
 }

@@ -12,6 +12,7 @@ import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoWriteException;
 import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
+import com.mongodb.ServerCursor;
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
+import org.bson.Document;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,7 @@ final class Commands {
   private final MongoDatabase database;
   private final MongoCollection<BsonDocument> records;
   private final MongoCollection<BsonDocument> linearizable;
+  private final MongoCollection<BsonDocument> onLoneServer;
 
   Commands(MongoClient client, Options options, Duration timeout) {
     this.client = client;
@@ -69,6 +72,8 @@ final class Commands {
             .withTimeout(timeout.toMillis(), MILLISECONDS);
     this.records = database.getCollection(options.collection(), BsonDocument.class);
     this.linearizable = records.withReadConcern(ReadConcern.LINEARIZABLE);
+    // Asked for a majority, a lone server starts to flush its journal and answers without waiting.
+    this.onLoneServer = records.withWriteConcern(WriteConcern.W1.withJournal(true));
   }
 
   MongoClient client() {
@@ -93,20 +98,21 @@ final class Commands {
     BsonDocument found =
         replicated
             ? linearizable.find(eq(KEY, key)).first()
-            : records.findOneAndUpdate(eq(KEY, key), Updates.setOnInsert(VERSION, ""));
+            : onLoneServer.findOneAndUpdate(eq(KEY, key), Updates.setOnInsert(VERSION, ""));
     return Optional.ofNullable(found).map(Commands::stored);
   }
 
-  boolean write(StoredRecord next, @Nullable String expected) {
+  boolean write(StoredRecord next, @Nullable String expected, boolean replicated) {
+    MongoCollection<BsonDocument> target = replicated ? records : onLoneServer;
     BsonDocument document =
         new BsonDocument(KEY, new BsonString(next.key()))
             .append(VERSION, new BsonString(next.version()))
             .append(TEXT, new BsonString(next.text()));
     if (expected != null) {
-      return records.replaceOne(at(next.key(), expected), document).getMatchedCount() == 1;
+      return target.replaceOne(at(next.key(), expected), document).getMatchedCount() == 1;
     }
     try {
-      records.insertOne(document);
+      target.insertOne(document);
       return true;
     } catch (MongoWriteException e) {
       if (e.getError().getCategory() != ErrorCategory.DUPLICATE_KEY) {
@@ -116,8 +122,9 @@ final class Commands {
     }
   }
 
-  boolean delete(String key, String expected) {
-    return records.deleteOne(at(key, expected)).getDeletedCount() == 1;
+  boolean delete(String key, String expected, boolean replicated) {
+    return (replicated ? records : onLoneServer).deleteOne(at(key, expected)).getDeletedCount()
+        == 1;
   }
 
   // No character of a key means anything in a pattern.
@@ -143,6 +150,19 @@ final class Commands {
         .maxAwaitTime(Math.min(AWAIT_MILLIS, timeout.toMillis() / 2), MILLISECONDS)
         .withDocumentClass(BsonDocument.class)
         .cursor();
+  }
+
+  // The driver's own close() counts its timeout from when the stream was opened. After that it
+  // sends nothing, and the server keeps the cursor for as long as the pooled session is in use.
+  void close(MongoCursor<BsonDocument> changes) {
+    try (changes) {
+      ServerCursor cursor = changes.getServerCursor();
+      if (cursor != null) {
+        database.runCommand(
+            new Document("killCursors", records.getNamespace().getCollectionName())
+                .append("cursors", List.of(cursor.getId())));
+      }
+    }
   }
 
   private static Bson at(String key, String version) {

@@ -87,12 +87,15 @@ final class MongoRecords implements RecordStore {
       String key, @Nullable String expected, String text) {
     StoredRecord next = StoredRecord.of(key, versionPrefix + ++writes, text);
     return call(
-        mongo -> mongo.write(next, expected) ? Optional.of(next.version()) : Optional.empty());
+        mongo ->
+            mongo.write(next, expected, server.replicated())
+                ? Optional.of(next.version())
+                : Optional.empty());
   }
 
   @Override
   public CompletionStage<Boolean> delete(String key, String expected) {
-    return call(mongo -> mongo.delete(key, expected));
+    return call(mongo -> mongo.delete(key, expected, server.replicated()));
   }
 
   @Override
@@ -133,7 +136,11 @@ final class MongoRecords implements RecordStore {
     if (mayWatch) {
       changes =
           new ChangeStream(
-              () -> commands().changes(prefix, versionPrefix), changed, threads, context);
+              this::commands,
+              mongo -> mongo.changes(prefix, versionPrefix),
+              changed,
+              threads,
+              context);
     }
   }
 
