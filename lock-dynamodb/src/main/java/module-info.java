@@ -2,6 +2,7 @@
 module dev.latchkey.dynamodb {
   requires transitive dev.latchkey;
   requires transitive software.amazon.awssdk.services.dynamodb;
+  requires org.apache.httpcomponents.client5.httpclient5;
   requires software.amazon.awssdk.auth;
   requires software.amazon.awssdk.awscore;
   requires software.amazon.awssdk.core;

@@ -29,6 +29,7 @@ public final class DynamoDbLockProvider implements LockProvider {
 
   @Override
   public LockStore open(StoreUrl url, StoreContext context) {
+    SdkVersion.check();
     Matcher table = TABLE_ONLY.matcher(url.toString());
     if (!table.matches()) {
       throw new IllegalArgumentException(

@@ -18,7 +18,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
@@ -154,10 +153,7 @@ final class DynamoDbRecords implements RecordStore {
           return true;
         }
       } catch (SdkException e) {
-        boolean passes =
-            e instanceof AwsServiceException answer
-                && (answer.isThrottlingException() || answer.isClockSkewException());
-        if (!passes || context.nanoTime() > giveUpAt) {
+        if (!Errors.isBrief(e) || context.nanoTime() > giveUpAt) {
           throw Errors.translate(e);
         }
       }

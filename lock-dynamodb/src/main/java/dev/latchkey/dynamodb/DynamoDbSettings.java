@@ -52,6 +52,7 @@ public final class DynamoDbSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
+    SdkVersion.check();
     return RecordLocks.open(
         new DynamoDbRecords(new BorrowedClient(client, context), options, context),
         context,

@@ -25,6 +25,14 @@ final class Errors {
     return DENIALS.contains(code(failure)) && !failure.isClockSkewException();
   }
 
+  /** Returns whether the service answered, and may well take the same request in a moment. */
+  static boolean isBrief(SdkException failure) {
+    return failure instanceof AwsServiceException answer
+        && (answer.isThrottlingException()
+            || answer.isClockSkewException()
+            || answer.statusCode() >= 500);
+  }
+
   static RuntimeException translate(SdkException failure) {
     boolean refused =
         failure instanceof AwsServiceException answer

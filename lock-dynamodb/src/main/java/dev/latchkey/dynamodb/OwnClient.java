@@ -3,11 +3,11 @@ package dev.latchkey.dynamodb;
 import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
-import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -40,6 +40,7 @@ final class OwnClient implements Client {
     Duration timeout = timeout(context);
     // If a firewall forgets all connections, the idle ones must be gone before the holds are.
     Duration idleTime = Collections.max(List.of(timeout, context.lease().dividedBy(2)));
+    Optional<Endpoint> endpoint = url.option("endpoint", Endpoint::new);
     DynamoDbClientBuilder builder =
         DynamoDbClient.builder()
             .region(region(url))
@@ -50,8 +51,9 @@ final class OwnClient implements Client {
                     .connectionTimeout(timeout)
                     .socketTimeout(timeout)
                     .connectionMaxIdleTime(idleTime)
+                    .dnsResolver(endpoint.orElse(null))
                     .useIdleConnectionReaper(false));
-    url.option("endpoint", OwnClient::endpoint).ifPresent(builder::endpointOverride);
+    endpoint.map(Endpoint::uri).ifPresent(builder::endpointOverride);
     if (url.user().isPresent()) {
       AwsCredentialsProvider latest = () -> credentials(this.url);
       builder.credentialsProvider(latest);
@@ -109,12 +111,5 @@ final class OwnClient implements Client {
             () ->
                 new IllegalArgumentException(
                     "Name the table's region, as in " + url + "?region=eu-west-1"));
-  }
-
-  private static URI endpoint(String typed) {
-    if (!typed.matches("(?i)https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
-      throw new IllegalArgumentException("write it as https://HOST or http://HOST:PORT");
-    }
-    return URI.create(typed);
   }
 }

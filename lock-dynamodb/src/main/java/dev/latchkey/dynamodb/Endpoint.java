@@ -1,0 +1,40 @@
+package dev.latchkey.dynamodb;
+
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hc.client5.http.SystemDefaultDnsResolver;
+
+/**
+ * The option {@code endpoint}. The SDK takes no host with an underscore, which containers often
+ * have. It is given an alias for such a host, and this resolves the alias.
+ */
+final class Endpoint extends SystemDefaultDnsResolver {
+  private static final String ALIAS = "endpoint.invalid";
+  private static final Pattern FORM =
+      Pattern.compile("(https?://)([\\w.-]+|\\[[\\w:.]+])((?::\\d{1,5})?)/*");
+
+  private final String host;
+  private final URI uri;
+
+  Endpoint(String typed) {
+    Matcher parts = FORM.matcher(typed.toLowerCase(Locale.ROOT));
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("write it as https://HOST or http://HOST:PORT");
+    }
+    host = parts.group(2);
+    uri = URI.create(parts.group(1) + (host.contains("_") ? ALIAS : host) + parts.group(3));
+  }
+
+  URI uri() {
+    return uri;
+  }
+
+  @Override
+  public InetAddress[] resolve(String name) throws UnknownHostException {
+    return super.resolve(name.equals(ALIAS) ? host : name);
+  }
+}
