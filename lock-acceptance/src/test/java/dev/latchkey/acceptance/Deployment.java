@@ -1,5 +1,7 @@
 package dev.latchkey.acceptance;
 
+import dev.latchkey.servers.AzuriteServer;
+import dev.latchkey.servers.ConsulCluster;
 import dev.latchkey.servers.DynaliteServer;
 import dev.latchkey.servers.EtcdCluster;
 import dev.latchkey.servers.MongoReplicaSet;
@@ -13,6 +15,7 @@ import dev.latchkey.servers.SingleServer;
 import dev.latchkey.servers.TestServer;
 import dev.latchkey.servers.ZooKeeperEnsemble;
 import dev.latchkey.spi.Printable;
+import dev.latchkey.tck.Capability;
 import dev.latchkey.tck.Disruption;
 import dev.latchkey.tck.Partition;
 import dev.latchkey.tck.ServerFixtures;
@@ -33,11 +36,13 @@ enum Deployment {
   REDLOCK("Redlock"),
   ZOOKEEPER("ZooKeeper"),
   ETCD("etcd"),
+  CONSUL("Consul"),
   POSTGRESQL("PostgreSQL"),
   POSTGRESQL_STANDBY("PostgreSQL with a synchronous standby"),
   MARIADB("MariaDB"),
   MONGODB("MongoDB"),
-  DYNAMODB("DynamoDB on Dynalite");
+  DYNAMODB("DynamoDB on Dynalite"),
+  AZURE_BLOB("Azure Blob Storage on Azurite");
 
   private static final String PASSWORD = "made-up-s3cret";
 
@@ -78,12 +83,19 @@ enum Deployment {
       case ZOOKEEPER ->
           running(new ZooKeeperEnsemble().withEach(Deployment::guarded), Deployment::zooKeeper);
       case ETCD -> running(new EtcdCluster().withPassword(PASSWORD), Deployment::etcd);
+      case CONSUL -> running(new ConsulCluster().withPassword(PASSWORD), Deployment::consul);
       case POSTGRESQL -> running(guarded(new PostgresServer()), ServerFixtures::of);
       case POSTGRESQL_STANDBY ->
           running(new PostgresPair().withEach(Deployment::guarded), Deployment::standby);
       case MARIADB -> running(guarded(new MySqlServer()), ServerFixtures::of);
       case MONGODB -> running(new MongoReplicaSet().withPassword(PASSWORD), Deployment::mongoDb);
       case DYNAMODB -> running(new DynaliteServer(), Deployment::emulator);
+      case AZURE_BLOB ->
+          running(
+              new AzuriteServer(),
+              server ->
+                  emulator(server)
+                      .without(Capability.RESTART, "Azurite loses its data when it is killed"));
     };
   }
 
@@ -109,6 +121,13 @@ enum Deployment {
     return ServerFixtures.ofEnsemble(cluster)
         .withSlack(Duration.ofSeconds(2))
         .withPlannedFailover(Disruption.of(cluster::moveLeader, cluster::start));
+  }
+
+  /** A dead holder's session lasts for up to two leases, and the usual lease here is 3 s. */
+  private static StoreFixture consul(ConsulCluster cluster) {
+    return ServerFixtures.ofEnsemble(cluster)
+        .withSlack(Duration.ofSeconds(4))
+        .withLongestClaim(Duration.ofHours(48));
   }
 
   private static StoreFixture mongoDb(MongoReplicaSet set) {

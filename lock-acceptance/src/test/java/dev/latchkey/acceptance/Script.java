@@ -15,8 +15,8 @@ abstract class Script implements Callable<Integer> {
   @Parameters(
       paramLabel = "STORE",
       description =
-          "redis, sentinel, cluster, redlock, zookeeper, etcd, postgresql, postgresql-standby or"
-              + " mariadb. Default: all.")
+          "redis, sentinel, cluster, redlock, zookeeper, etcd, consul, postgresql, postgresql-standby,"
+              + " mariadb, h2, mongodb, dynamodb or azure-blob. Default: all.")
   private List<String> stores = new ArrayList<>();
 
   /** The shell script acts on this. */

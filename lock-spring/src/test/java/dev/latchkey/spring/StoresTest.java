@@ -7,13 +7,18 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
 import dev.latchkey.jdbc.JdbcSettings;
+import dev.latchkey.servers.AzuriteServer;
+import dev.latchkey.servers.ConsulServer;
+import dev.latchkey.servers.DynaliteServer;
 import dev.latchkey.servers.EmbeddedZooKeeper;
 import dev.latchkey.servers.EtcdServer;
+import dev.latchkey.servers.MongoServer;
 import dev.latchkey.servers.RedisServer;
 import dev.latchkey.spi.StoreSettings;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.springframework.context.annotation.Bean;
 
 /** Each real driver, on the versions of Netty, gRPC and HikariCP that Boot's parent POM imposes. */
@@ -60,6 +65,38 @@ class StoresTest {
   void etcd() {
     try (EtcdServer etcd = new EtcdServer().start()) {
       assertLocksOn(etcd.url());
+    }
+  }
+
+  @Test
+  @DisabledIfSystemProperty(named = "without.consul", matches = "true")
+  void consul() {
+    try (ConsulServer server = new ConsulServer().start()) {
+      assertLocksOn(server.url());
+    }
+  }
+
+  @Test
+  @DisabledIfSystemProperty(named = "without.mongodb", matches = "true")
+  void mongoDb() {
+    try (MongoServer server = new MongoServer().start()) {
+      assertLocksOn(server.url());
+    }
+  }
+
+  @Test
+  @DisabledIfSystemProperty(named = "without.dynamodb", matches = "true")
+  void dynamoDb() {
+    try (DynaliteServer server = new DynaliteServer().start()) {
+      assertLocksOn(server.url());
+    }
+  }
+
+  @Test
+  @DisabledIfSystemProperty(named = "without.azure-blob", matches = "true")
+  void azureBlob() {
+    try (AzuriteServer server = new AzuriteServer().start()) {
+      assertLocksOn(server.url());
     }
   }
 

@@ -40,7 +40,11 @@ class OutsideUserIT {
               new Provider("redis", Store.REDIS, "/redisson-"),
               new Provider("zookeeper", Store.ZOOKEEPER, "/curator-"),
               new Provider("etcd", Store.ETCD, "/jetcd-"),
-              new Provider("jdbc", Store.POSTGRESQL, "/postgresql-"))
+              new Provider("consul", Store.CONSUL, "/lock-consul-"),
+              new Provider("jdbc", Store.POSTGRESQL, "/postgresql-"),
+              new Provider("mongodb", Store.MONGODB, "/mongodb-driver-"),
+              new Provider("dynamodb", Store.DYNAMODB, "/awssdk/"),
+              new Provider("azure-blob", Store.AZURE_BLOB, "/azure-core-"))
           .stream()
           .filter(provider -> provider.store().isInstalled())
           .toList();

@@ -11,8 +11,6 @@ import dev.latchkey.Locks;
 import dev.latchkey.servers.SingleServer;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,16 +25,11 @@ class AddressesIT {
     try (SingleServer<?> server = store.newServer().start();
         Listener ipv6 = Listener.forwarding("::1", server.port());
         Listener frozen = Listener.silent("127.0.0.3", server.port())) {
-      // Nothing listens at 127.0.0.2, and several.test stands for that, the frozen one and the
-      // server.
-      var forms = new ArrayList<>(List.of("[::1]:PORT", "my_store.test:PORT", "several.test:PORT"));
-      if (store.takesLists) {
-        forms.add("127.0.0.2:PORT,127.0.0.3:PORT,gone.test:PORT,127.0.0.1:PORT");
-      }
-      assertThat(forms)
+      assertThat(store.addresses)
           .allSatisfy(
-              form ->
-                  assertThatCode(() -> lockOnce(urlAt(server, form))).doesNotThrowAnyException());
+              address ->
+                  assertThatCode(() -> lockOnce(urlAt(server, address.form)))
+                      .doesNotThrowAnyException());
     }
   }
 

@@ -37,12 +37,14 @@ class LazyConnectTest {
         assertThat(waiting).succeedsWithin(PATIENCE);
         waiting.join().close();
       }
-      String wrong =
-          Store.withOptions(
-              server.url().replace(Store.PASSWORD, "d3Jvbmc0"), "connect=lazy&storeTimeout=30s");
-      assertThatThrownBy(() -> Locks.connect(wrong))
-          .isInstanceOf(LockUnavailableException.class)
-          .hasMessageNotContaining("d3Jvbmc0");
+      // The emulators' URLs have keys of their own.
+      if (url.contains(Store.PASSWORD)) {
+        String wrong =
+            url.replace(Store.PASSWORD, "d3Jvbmc0").replace("storeTimeout=2s", "storeTimeout=30s");
+        assertThatThrownBy(() -> Locks.connect(wrong))
+            .isInstanceOf(LockUnavailableException.class)
+            .hasMessageNotContaining("d3Jvbmc0");
+      }
     }
   }
 }

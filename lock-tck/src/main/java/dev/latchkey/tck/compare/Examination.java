@@ -1,16 +1,17 @@
 package dev.latchkey.tck.compare;
-import dev.latchkey.spi.Durations;
-import dev.latchkey.spi.StoreUrl;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
+import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.tck.Capability;
 import dev.latchkey.tck.CheckResult;
 import dev.latchkey.tck.StoreFixture;
 import dev.latchkey.tck.TckRunner;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -56,10 +57,12 @@ final class Examination {
   private static Duration slackOf(Sandbox sandbox) {
     StoreUrl url = StoreUrl.parse(sandbox.url());
     return switch (url.scheme()) {
-      // A session ends at up to twice its TTL.
-      case "consul" -> SLACK.plus(sandbox.lease());
+      // A session ends at up to twice its TTL, which by default is at least 10 s.
+      case "consul" ->
+          SLACK.plus(Collections.max(List.of(sandbox.lease(), Duration.ofSeconds(20))));
       // Their clocks count whole seconds, and may differ by the margin.
-      case "dynamodb", "azure-blob" -> SLACK.plusSeconds(1).plus(url.option("clockMargin", Durations::parse).orElse(SLACK));
+      case "dynamodb", "azure-blob" ->
+          SLACK.plusSeconds(1).plus(url.option("clockMargin", Durations::parse).orElse(SLACK));
       default -> SLACK;
     };
   }
