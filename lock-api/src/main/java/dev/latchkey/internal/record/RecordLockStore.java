@@ -1,6 +1,7 @@
 package dev.latchkey.internal.record;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.Guarantee;
@@ -106,8 +107,12 @@ public final class RecordLockStore implements LockStore {
 
   // The period must count from when the write lands. A computes a deadline while B's claim is live,
   // and its write is slow. B's claim ends and is deleted, and A's lands with little of it left.
+  // The allowance for that stops at the store timeout, since a round trip may have included a pause
+  // of this process, and nobody waits longer for the answer.
   private CompletionStage<Boolean> claim(String name, String id, long keepMillis, long tripNanos) {
-    long transitMillis = Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * tripNanos));
+    long mostMillis = Math.max(LEAST_TRANSIT_MILLIS, kit.context().storeTimeout().toMillis());
+    long transitMillis =
+        Math.min(mostMillis, Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * tripNanos)));
     long start = kit.context().nanoTime();
     return kit.records()
         .get(keys.claim(name), name)
@@ -116,9 +121,12 @@ public final class RecordLockStore implements LockStore {
         .thenCompose(
             won -> {
               long took = ClockBounds.atMost(kit.context().nanoTime() - start);
-              return won && NANOSECONDS.toMillis(took) >= transitMillis
+              if (!won || NANOSECONDS.toMillis(took) < transitMillis) {
+                return completedFuture(won);
+              }
+              return transitMillis < mostMillis
                   ? claim(name, id, keepMillis, took)
-                  : completedFuture(won);
+                  : failedFuture(new TimeoutException("the claim could not be written in time"));
             });
   }
 

@@ -84,6 +84,21 @@ class ExpiryTest {
   }
 
   @Test
+  void aSlowRoundTripLengthensAClaimByAtMostTheStoreTimeout() {
+    FakeClient slow = store.client();
+    FakeClient other = store.client();
+    store.pass(Duration.ofSeconds(2));
+    slow.storeTimeout = Duration.ofSeconds(2);
+    slow.oneWay = Duration.ofMillis(900);
+    assertThat(store.await(slow.locks.claim("job", "a", Duration.ofSeconds(1)))).isTrue();
+    store.pass(Duration.ofMillis(900));
+    assertThat(store.await(other.locks.claim("job", "b", LEASE))).isFalse();
+    store.pass(Duration.ofSeconds(2));
+
+    assertThat(store.await(other.locks.claim("job", "b", LEASE))).isTrue();
+  }
+
+  @Test
   void aLiveClientDeletesWhatADeadOneLeftAndNothingElse() {
     FakeClient dead = store.client();
     for (int i = 0; i < 50; i++) {
