@@ -6,6 +6,7 @@ import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.spi.record.RecordLocks;
 import java.net.InetSocketAddress;
+import java.sql.DriverManager;
 import java.util.Properties;
 import java.util.Set;
 
@@ -28,8 +29,10 @@ public final class TinyProvider implements LockProvider {
     login.put("options", "-c synchronous_commit=on");
 
     InetSocketAddress server = url.endpoints(5432).get(0);
-    String address = server.getHostString() + ":" + server.getPort();
-    var database = new Database("jdbc:postgresql://" + address + "/" + url.path(), login, context);
-    return RecordLocks.open(new TinyStore(database), context, url.toString());
+    String jdbcUrl =
+        "jdbc:postgresql://%s:%s/%s"
+            .formatted(server.getHostString(), server.getPort(), url.path());
+    var store = new TinyStore(() -> DriverManager.getConnection(jdbcUrl, login), context);
+    return RecordLocks.open(store, context, url.toString());
   }
 }
