@@ -58,7 +58,9 @@ final class AzuriteDeployment extends Deployment {
     return new Connected(
         name -> {
           BlobLeaseClient lease =
-              new BlobLeaseClientBuilder().blobClient(blob(container, "lease/" + name)).buildClient();
+              new BlobLeaseClientBuilder()
+                  .blobClient(blob(container, "lease/" + name))
+                  .buildClient();
           return Mutex.of(() -> acquire(lease), lease::releaseLease);
         },
         () -> {});
