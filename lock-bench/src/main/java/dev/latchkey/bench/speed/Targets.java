@@ -25,6 +25,7 @@ final class Targets {
           case ZOOKEEPER -> Map.of(SOLO, 1.2, SPREAD, 4.0, HOT, 25.0, HOT_FAIR, 1.3);
           case ETCD -> Map.of(SOLO, 0.95, SPREAD, 2.0, HOT, 30.0, HOT_FAIR, 2.0);
           case POSTGRESQL -> Map.of(SOLO, 1.2, SPREAD, 3.0, HOT, 15.0);
+          case CONSUL, MONGODB, DYNAMODB, AZURE -> Map.of(SOLO, 0.8, HOT, 10.0);
           case SENTINEL, CLUSTER, MARIADB -> Map.of();
         };
     return Optional.ofNullable(ratios.get(workload));

@@ -11,8 +11,12 @@ public enum Store {
   REDLOCK("Redlock", RedisDeployment::redlock),
   ZOOKEEPER("ZooKeeper", ZooKeeperDeployment::new),
   ETCD("etcd", EtcdDeployment::new),
+  CONSUL("Consul", ConsulDeployment::new),
   POSTGRESQL("PostgreSQL", PostgresDeployment::new),
-  MARIADB("MariaDB", MariaDbDeployment::new);
+  MARIADB("MariaDB", MariaDbDeployment::new),
+  MONGODB("MongoDB", MongoDeployment::new),
+  DYNAMODB("DynamoDB (Dynalite)", DynamoDbDeployment::new),
+  AZURE("Azure (Azurite)", AzuriteDeployment::new);
 
   private final String title;
 
