@@ -18,6 +18,13 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
       new Program(List.of("postgres"), "apt-get install postgresql", "postgres:17", true);
   private static final int SEGMENT_LINE = 6;
 
+  /**
+   * Takes a segment's key and id. A container numbers its own segments, so on this machine the id
+   * alone may be a stranger's.
+   */
+  private static final String REMOVE_SEGMENT =
+      "ipcs -m | grep -i \"$(printf 0x%08x \"$1\")\" | grep -qw \"$2\" && ipcrm -m \"$2\"";
+
   private @Nullable Upstream upstream;
 
   /** The server that a standby copies, and the port at which it then follows that server. */
@@ -123,8 +130,9 @@ public final class PostgresServer extends SingleServer<PostgresServer> {
     if (Files.exists(lock)) {
       List<String> lines = Files.readAllLines(lock);
       if (lines.size() > SEGMENT_LINE) {
-        String id = lines.get(SEGMENT_LINE).strip().replaceFirst(".*\\s", "");
-        new ProcessBuilder("sh", "-c", "ipcrm -m \"$0\"", id).start().onExit().join();
+        List<String> command = new ArrayList<>(List.of("sh", "-c", REMOVE_SEGMENT, "sh"));
+        command.addAll(List.of(lines.get(SEGMENT_LINE).strip().split("\\s+", -1)));
+        new ProcessBuilder(command).start().onExit().join();
       }
       Files.delete(lock);
     }
