@@ -11,7 +11,7 @@
 
   <artifactId>lock-jdbc</artifactId>
   <name>Latchkey for SQL</name>
-  <description>Locks on PostgreSQL, MySQL and MariaDB.</description>
+  <description>Locks on PostgreSQL, MySQL, MariaDB and other SQL databases.</description>
 
   <dependencies>
     <dependency>
@@ -45,6 +45,24 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.4.240</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hsqldb</groupId>
+      <artifactId>hsqldb</artifactId>
+      <version>2.7.4</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derby</artifactId>
+      <version>10.16.1.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.latchkey</groupId>
       <artifactId>lock-tck</artifactId>
       <scope>test</scope>
@@ -60,4 +78,42 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Joins the versions' files, which migration tools need unchanged, into one that can be applied in any state. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="from" value="${project.basedir}/src/main/resources/dev/latchkey/jdbc"/>
+                <property name="to" value="${project.build.outputDirectory}/dev/latchkey/jdbc"/>
+                <property name="title" value="-- All of Latchkey's schema. It adds what is missing, keeps all rows, and may be applied again."/>
+                <concat destfile="${to}/postgresql/latchkey.sql" encoding="UTF-8" outputencoding="UTF-8">
+                  <header>${title}${line.separator}${line.separator}</header>
+                  <filelist dir="${from}/postgresql" files="V1__latchkey.sql V2__latchkey.sql"/>
+                  <filterchain>
+                    <replaceregex pattern="^CREATE (TABLE|INDEX) " replace="CREATE \1 IF NOT EXISTS "/>
+                    <replaceregex pattern="^CREATE (FUNCTION|PROCEDURE) " replace="CREATE OR REPLACE \1 "/>
+                    <replaceregex pattern="^(INSERT .*\));" replace="\1 ON CONFLICT DO NOTHING;"/>
+                  </filterchain>
+                </concat>
+                <concat destfile="${to}/mysql/latchkey.sql" encoding="UTF-8" outputencoding="UTF-8">
+                  <header>${title}${line.separator}DELIMITER //${line.separator}SET SESSION sql_mode = 'STRICT_TRANS_TABLES,NO_ENGINE_SUBSTITUTION' //${line.separator}${line.separator}</header>
+                  <filelist dir="${from}/mysql" files="V1__latchkey.sql V2__latchkey.sql"/>
+                </concat>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -8,6 +8,7 @@ import dev.latchkey.jdbc.internal.dialect.Dialect;
 import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
+import dev.latchkey.jdbc.internal.portable.PortableFence;
 import dev.latchkey.spi.Names;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,10 +19,15 @@ import javax.sql.DataSource;
  * store. Thread-safe.
  */
 public final class FenceGuard {
-  private final Dialect dialect;
+  @FunctionalInterface
+  private interface Fence {
+    boolean raise(Connection connection, byte[] resource, long token) throws SQLException;
+  }
 
-  private FenceGuard(Dialect dialect) {
-    this.dialect = dialect;
+  private final Fence fence;
+
+  private FenceGuard(Fence fence) {
+    this.fence = fence;
   }
 
   /**
@@ -31,7 +37,24 @@ public final class FenceGuard {
    * @throws LockUnavailableException if the database cannot be reached, or the tables not created
    */
   public static FenceGuard on(DataSource dataSource) {
-    return new FenceGuard(ConnectionWorkers.once(dataSource, Schema::prepare));
+    return on(JdbcSettings.of(dataSource));
+  }
+
+  /** Like {@link #on(DataSource)}, and obeys {@link JdbcSettings#withoutCreating()}. */
+  public static FenceGuard on(JdbcSettings settings) {
+    return new FenceGuard(
+        ConnectionWorkers.once(
+            settings.dataSource(), connection -> prepare(connection, settings.mayCreate())));
+  }
+
+  private static Fence prepare(Connection connection, boolean mayCreate) throws SQLException {
+    if (!Dialect.existsFor(connection)) {
+      PortableFence.prepare(connection, mayCreate);
+      return PortableFence::raise;
+    }
+    Dialect dialect = Dialect.of(connection, false);
+    new Schema(dialect, mayCreate).ensure(connection, Schema.Part.FENCE);
+    return dialect::raiseFence;
   }
 
   /**
@@ -49,7 +72,7 @@ public final class FenceGuard {
       throw new IllegalArgumentException("A fencing token is positive, but this one is " + token);
     }
     Sql.requireTransaction(connection, "A fence guard");
-    if (!dialect.raiseFence(connection, resource.getBytes(UTF_8), token)) {
+    if (!fence.raise(connection, resource.getBytes(UTF_8), token)) {
       throw new StaleTokenException(resource, token);
     }
   }

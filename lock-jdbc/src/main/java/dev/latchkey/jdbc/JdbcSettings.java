@@ -1,7 +1,6 @@
 package dev.latchkey.jdbc;
 
 import dev.latchkey.jdbc.internal.pool.ConnectionSource;
-import dev.latchkey.jdbc.internal.store.JdbcLockStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreSettings;
@@ -18,19 +17,20 @@ import javax.sql.DataSource;
 public final class JdbcSettings implements StoreSettings {
   private final DataSource dataSource;
   private final boolean mayListen;
+  private final boolean mayCreate;
 
-  private JdbcSettings(DataSource dataSource, boolean mayListen) {
+  private JdbcSettings(DataSource dataSource, boolean mayListen, boolean mayCreate) {
     this.dataSource = dataSource;
     this.mayListen = mayListen;
+    this.mayCreate = mayCreate;
   }
 
   /**
-   * Returns the settings for a pool of connections to PostgreSQL, MySQL or MariaDB. Renewals need a
-   * connection too: a pool that the application keeps exhausted for most of a lease loses its
-   * locks.
+   * Returns the settings for a pool of connections to any SQL database. Renewals need a connection
+   * too: a pool that the application keeps exhausted for most of a lease loses its locks.
    */
   public static JdbcSettings of(DataSource dataSource) {
-    return new JdbcSettings(Objects.requireNonNull(dataSource, "dataSource"), true);
+    return new JdbcSettings(Objects.requireNonNull(dataSource, "dataSource"), true, true);
   }
 
   /**
@@ -38,11 +38,27 @@ public final class JdbcSettings implements StoreSettings {
    * LISTEN while it has waiters.
    */
   public JdbcSettings withoutListening() {
-    return new JdbcSettings(dataSource, false);
+    return new JdbcSettings(dataSource, false, mayCreate);
+  }
+
+  /**
+   * Returns a copy that creates, repairs and upgrades nothing, like {@code create=false} in a URL.
+   * If something is missing, the error says what to create.
+   */
+  public JdbcSettings withoutCreating() {
+    return new JdbcSettings(dataSource, mayListen, false);
   }
 
   @Override
   public LockStore open(StoreContext context) {
-    return JdbcLockStore.open(context, ConnectionSource.borrowed(dataSource, mayListen));
+    return Stores.open(context, ConnectionSource.borrowed(dataSource, mayListen, mayCreate));
+  }
+
+  DataSource dataSource() {
+    return dataSource;
+  }
+
+  boolean mayCreate() {
+    return mayCreate;
   }
 }

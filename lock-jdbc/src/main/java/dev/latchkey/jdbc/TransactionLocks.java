@@ -41,9 +41,28 @@ public final class TransactionLocks {
    * missing. Call it once, at start-up: it borrows a connection.
    *
    * @throws LockUnavailableException if the database cannot be reached, or the tables not created
+   * @throws IllegalArgumentException unless it is PostgreSQL, MySQL or MariaDB
    */
   public static TransactionLocks on(DataSource dataSource) {
-    return new TransactionLocks(ConnectionWorkers.once(dataSource, Schema::prepare));
+    return on(JdbcSettings.of(dataSource));
+  }
+
+  /** Like {@link #on(DataSource)}, and obeys {@link JdbcSettings#withoutCreating()}. */
+  public static TransactionLocks on(JdbcSettings settings) {
+    return new TransactionLocks(
+        ConnectionWorkers.once(
+            settings.dataSource(), connection -> prepare(connection, settings.mayCreate())));
+  }
+
+  private static Dialect prepare(Connection connection, boolean mayCreate) throws SQLException {
+    if (!Dialect.existsFor(connection)) {
+      throw new IllegalArgumentException(
+          "Transaction locks work on PostgreSQL, MySQL and MariaDB, but this database is "
+              + connection.getMetaData().getDatabaseProductName());
+    }
+    Dialect dialect = Dialect.of(connection, false);
+    new Schema(dialect, mayCreate).ensure(connection, Schema.Part.TRANSACTION_LOCKS);
+    return dialect;
   }
 
   /**

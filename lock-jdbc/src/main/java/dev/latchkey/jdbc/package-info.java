@@ -1,4 +1,4 @@
-/** Locks on PostgreSQL, MySQL and MariaDB, and two tools for the caller's own transaction. */
+/** Locks on SQL databases, and two tools for the caller's own transaction. */
 @NullMarked
 package dev.latchkey.jdbc;
 

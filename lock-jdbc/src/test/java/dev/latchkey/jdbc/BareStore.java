@@ -1,8 +1,6 @@
 package dev.latchkey.jdbc;
 
 import dev.latchkey.LockMode;
-import dev.latchkey.jdbc.internal.pool.ConnectionSource;
-import dev.latchkey.jdbc.internal.store.JdbcLockStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
@@ -58,7 +56,7 @@ final class BareStore implements StoreContext, AutoCloseable {
     this.namespace = namespace;
     this.lease = Duration.ofHours(1);
     this.storeTimeout = storeTimeout;
-    this.store = JdbcLockStore.open(this, ConnectionSource.borrowed(dataSource, false));
+    this.store = JdbcSettings.of(dataSource).withoutListening().open(this);
   }
 
   static <T> T join(CompletionStage<T> stage) {

@@ -36,7 +36,7 @@ class BatchTest {
     List<Command> sent = new ArrayList<>();
     Map<String, Long> lastTokens = new HashMap<>();
     try (Connection connection = product.shared().connect()) {
-      Schema.ensure(connection, product.dialect());
+      product.schema().ensure(connection, Schema.Part.LOCKS);
       run(connection, namespace, List.of(Command.floor(ABOVE_THE_CLOCK)));
       for (int round = 0; round < 40; round++) {
         List<Command> batch = round % 2 == 0 ? acquires(random, round) : releases(random, sent);
@@ -69,7 +69,7 @@ class BatchTest {
   void aBulkReleaseReportsAnExpiredOrReplacedGrantAsGone() throws SQLException {
     Database database = Product.POSTGRESQL.shared();
     try (Connection connection = database.connect()) {
-      Schema.ensure(connection, database.product().dialect());
+      database.product().schema().ensure(connection, Schema.Part.LOCKS);
       List<Long> tokens = run(connection, namespace, spread(Command.Kind.TRY, 0)).answers();
       database.execute(
           "UPDATE latchkey_request SET expires_at = 1 WHERE id = ?", namespace + "-id0");

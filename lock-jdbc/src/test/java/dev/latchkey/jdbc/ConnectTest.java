@@ -96,7 +96,7 @@ class ConnectTest {
         .satisfies(ConnectTest::showsNoPassword);
   }
 
-  private static void showsNoPassword(Throwable error) {
+  static void showsNoPassword(Throwable error) {
     StringWriter trace = new StringWriter();
     error.printStackTrace(new PrintWriter(trace));
     assertThat(trace.toString()).doesNotContain("s3cret");

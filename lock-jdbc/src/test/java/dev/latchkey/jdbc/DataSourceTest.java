@@ -160,7 +160,7 @@ class DataSourceTest {
   }
 
   /** Lends real connections. Unlike HikariCP, it would not hide a setting left behind. */
-  private static DataSource poolThatResetsNothing(BlockingQueue<Connection> idle) {
+  static DataSource poolThatResetsNothing(BlockingQueue<Connection> idle) {
     return proxy(
         DataSource.class,
         (pool, getConnection, none) -> {

@@ -3,7 +3,6 @@ package dev.latchkey.jdbc;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.latchkey.jdbc.internal.dialect.Command;
-import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.jdbc.internal.dialect.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -11,7 +10,7 @@ import java.sql.SQLException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 
-/** A database as a test reaches it behind Latchkey's back. */
+/** A database as a test reaches it behind Latchkey's back. An {@link Engine}'s has no product. */
 record Database(Product product, String url) {
   static String unique() {
     return "t" + Long.toHexString(ThreadLocalRandom.current().nextLong());
@@ -42,7 +41,7 @@ record Database(Product product, String url) {
   Database withSchema(int version) {
     try (Connection owner = connect()) {
       for (int next = 1; next <= version; next++) {
-        Schema.install(owner, product.dialect(), next);
+        product.schema().apply(owner, "V" + next + "__latchkey.sql");
       }
     } catch (SQLException e) {
       throw new IllegalStateException(e);

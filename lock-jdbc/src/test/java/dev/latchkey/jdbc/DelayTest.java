@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.latchkey.jdbc.internal.store.JdbcLockStore;
+import dev.latchkey.jdbc.internal.pool.ConnectionSource;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Ticket;
 import java.sql.Connection;
@@ -37,7 +37,7 @@ class DelayTest {
 
     GatedPool(Database database) {
       setJdbcUrl(database.url());
-      setMaximumPoolSize(JdbcLockStore.CONNECTIONS);
+      setMaximumPoolSize(ConnectionSource.CONNECTIONS);
     }
 
     /** Holds back one more borrower, and returns what lets it go. */

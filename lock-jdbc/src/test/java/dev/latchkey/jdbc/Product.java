@@ -3,6 +3,7 @@ package dev.latchkey.jdbc;
 import dev.latchkey.jdbc.internal.dialect.Dialect;
 import dev.latchkey.jdbc.internal.dialect.MySqlDialect;
 import dev.latchkey.jdbc.internal.dialect.PostgresDialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
 
@@ -27,6 +28,10 @@ enum Product {
     return SharedPostgres.SERVER;
   }
 
+  static MySqlServer sharedMySql() {
+    return SharedMySql.SERVER;
+  }
+
   /** Returns the database that tests share, keeping apart by namespace or name. */
   Database shared() {
     return new Database(
@@ -40,6 +45,10 @@ enum Product {
 
   private String urlOf(MySqlServer server) {
     return this == MYSQL ? server.mysqlUrl() : server.url();
+  }
+
+  Schema schema() {
+    return new Schema(dialect(), true);
   }
 
   Dialect dialect() {

@@ -52,10 +52,10 @@ class SchemaTest {
 
     assertThatThrownBy(limited::build)
         .isInstanceOf(LockUnavailableException.class)
-        .hasMessageContaining("Apply " + product.dialect().schemaFile(1));
+        .hasMessageContaining("Apply " + product.dialect().folder() + "latchkey.sql");
 
     try (Connection owner = database.connect()) {
-      Schema.ensure(owner, product.dialect());
+      product.schema().ensure(owner, Schema.Part.LOCKS);
     }
     if (postgres) {
       assertThatThrownBy(limited::build)

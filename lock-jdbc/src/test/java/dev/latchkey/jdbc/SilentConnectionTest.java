@@ -28,7 +28,8 @@ class SilentConnectionTest {
   private static final int HOLDS = 20;
 
   private final String namespace = Database.unique();
-  private final Locks.Builder builder = Workloads.builder().namespace(namespace).lease(LEASE);
+  private final Locks.Builder builder =
+      Workloads.builder().namespace(namespace).lease(LEASE).closeGrace(Duration.ZERO);
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})

@@ -32,7 +32,7 @@ class VersionsTest {
   void theFileOfVersionOneIsFrozen(Product product, long checksum) throws IOException {
     CRC32 hash = new CRC32();
     try (InputStream file =
-        Schema.class.getResourceAsStream("/" + product.dialect().schemaFile(1))) {
+        Schema.class.getResourceAsStream("/" + product.dialect().folder() + "V1__latchkey.sql")) {
       hash.update(file.readAllBytes());
     }
     assertThat(hash.getValue()).isEqualTo(checksum);
@@ -94,8 +94,8 @@ class VersionsTest {
   void aMigrationMayApplyVersionTwoAfterAClientHas(Product product) throws SQLException {
     Database database = product.shared();
     try (Connection connection = database.connect()) {
-      Schema.ensure(connection, product.dialect());
-      Schema.install(connection, product.dialect(), 2);
+      product.schema().ensure(connection, Schema.Part.LOCKS);
+      product.schema().apply(connection, "V2__latchkey.sql");
     }
     assertThat(database.number("SELECT count(*) FROM latchkey_schema")).isEqualTo(2);
   }

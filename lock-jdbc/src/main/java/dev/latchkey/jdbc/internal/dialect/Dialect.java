@@ -2,40 +2,53 @@ package dev.latchkey.jdbc.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 
 /** What differs between PostgreSQL and the MySQL family. */
 public interface Dialect {
-  /**
-   * Returns the dialect of a connection.
-   *
-   * @param ownsSessions whether only Latchkey uses the sessions, and has set their timeouts
-   * @throws IllegalArgumentException if it leads to some other database
-   */
-  static Dialect of(Connection connection, boolean ownsSessions) throws SQLException {
-    String product = connection.getMetaData().getDatabaseProductName();
-    return switch (product) {
-      case "PostgreSQL" -> new PostgresDialect();
-      case "MySQL", "MariaDB" -> new MySqlDialect(ownsSessions);
-      default ->
-          throw new IllegalArgumentException(
-              "Latchkey works on PostgreSQL, MySQL and MariaDB, but this database is " + product);
-    };
+  /** Returns whether a connection leads to PostgreSQL or the MySQL family. */
+  static boolean existsFor(Connection connection) throws SQLException {
+    return Set.of("PostgreSQL", "MySQL", "MariaDB")
+        .contains(connection.getMetaData().getDatabaseProductName());
   }
 
-  /** Returns the path, in this module's jar, of the file that makes a version of the schema. */
-  String schemaFile(int version);
+  /**
+   * Returns the dialect of a connection, for which one must {@linkplain #existsFor exist}.
+   *
+   * @param ownsSessions whether only Latchkey uses the sessions, and has set their timeouts
+   * @throws IllegalStateException if the server or the driver is too old
+   */
+  static Dialect of(Connection connection, boolean ownsSessions) throws SQLException {
+    if (connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
+      PostgresDialect.checkVersions(connection);
+      return new PostgresDialect();
+    }
+    MySqlDialect.checkVersions(connection);
+    return new MySqlDialect(ownsSessions);
+  }
 
-  /** Applies the text of that file. Any number of clients may do so at once. */
-  void install(Connection connection, int version, String script) throws SQLException;
+  /** Returns the folder of the schema's files in this module's jar, with a slash at the end. */
+  String folder();
 
-  /** Returns whether this user finds the routines of a version that the tables list as applied. */
-  boolean hasRoutines(Connection connection, int version) throws SQLException;
+  /**
+   * Applies the text of one of those files. Any number of clients may do so at once.
+   *
+   * @param onlyIfMissing whether it may be skipped if another client has meanwhile made everything
+   */
+  void install(Connection connection, String script, boolean onlyIfMissing) throws SQLException;
+
+  /** Returns the tables and routines that a version adds, and that this user does not find. */
+  List<String> missing(Connection connection, int version) throws SQLException;
 
   /** Says which version of the schema later batches can count on. */
   void useVersion(Connection connection, int version) throws SQLException;
 
   /** Returns a SELECT or DELETE that stops waiting for a locked table once its client has. */
   String withShortWait(String statement);
+
+  /** Returns the placeholder for text or bytes that may be empty. */
+  String maybeEmpty();
 
   /** Returns an SQL expression for the database's clock, in microseconds since 1970. */
   String clock();

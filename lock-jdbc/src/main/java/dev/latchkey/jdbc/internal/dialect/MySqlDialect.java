@@ -2,25 +2,45 @@ package dev.latchkey.jdbc.internal.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.latchkey.internal.support.Versions;
+import dev.latchkey.spi.StoreRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** MySQL 8.0.29 and later, and MariaDB. */
 public final class MySqlDialect implements Dialect {
-  /** The routines that each version adds. */
-  private static final List<List<String>> ROUTINES =
+  /** The tables and routines that each version adds. */
+  private static final List<List<String>> OBJECTS =
       List.of(
-          List.of("latchkey_head", "latchkey_apply", "latchkey_run", "latchkey_transaction_lock"),
+          List.of(
+              "latchkey_bucket",
+              "latchkey_request",
+              "latchkey_claim",
+              "latchkey_fence",
+              "latchkey_transaction",
+              "latchkey_schema",
+              "latchkey_head",
+              "latchkey_apply",
+              "latchkey_run",
+              "latchkey_transaction_lock"),
           List.of("latchkey_apply_v2", "latchkey_run_v2"));
 
   /** A user who has every privilege can write to a replica, so the server would not refuse. */
   private static final String IS_PRIMARY = "CAST(@@read_only AS CHAR) IN ('0', 'OFF')";
 
+  /** With MariaDB's EMPTY_STRING_IS_NULL, an empty parameter arrives as a null. */
+  private static final String MAYBE_EMPTY = "COALESCE(?, X'')";
+
+  /** A routine keeps the mode in which it was created, whoever calls it. */
+  private static final String ROUTINE_MODE = "STRICT_TRANS_TABLES,NO_ENGINE_SUBSTITUTION";
+
   /** A replica is given no commands, and so gives no answers. */
-  private static final String ARGUMENTS = "(?, ?, IF(" + IS_PRIMARY + ", ?, NULL))";
+  private static final String ARGUMENTS =
+      "(" + MAYBE_EMPTY + ", ?, IF(" + IS_PRIMARY + ", ?, NULL))";
 
   private final boolean ownsSessions;
   private volatile int version = 1;
@@ -29,6 +49,21 @@ public final class MySqlDialect implements Dialect {
 
   public MySqlDialect(boolean ownsSessions) {
     this.ownsSessions = ownsSessions;
+  }
+
+  // The version in the handshake may be a proxy's, or MariaDB's disguise as MySQL 5.5.
+  static void checkVersions(Connection connection) throws SQLException {
+    String server = Sql.one(connection, "SELECT VERSION()", row -> row.getString(1));
+    if (server.contains("MariaDB")) {
+      Versions.require("MariaDB", server, "10.3");
+    } else {
+      Versions.require("MySQL", server, "8.0.29");
+    }
+  }
+
+  /** Returns whether a server takes writes. Aurora's readers have only the second setting. */
+  public static boolean isWritable(Connection connection) throws SQLException {
+    return Sql.isTrue(connection, "SELECT " + IS_PRIMARY + " AND @@innodb_read_only = 0");
   }
 
   /**
@@ -58,39 +93,46 @@ public final class MySqlDialect implements Dialect {
   }
 
   @Override
-  public String schemaFile(int version) {
-    return "dev/latchkey/jdbc/mysql/V" + version + "__latchkey.sql";
+  public String folder() {
+    return "dev/latchkey/jdbc/mysql/";
   }
 
   // Each statement does nothing if its object exists, so installers need not take turns.
   @Override
-  public void install(Connection connection, int version, String script) throws SQLException {
+  @SuppressWarnings("try") // As in withTableWait.
+  public void install(Connection connection, String script, boolean onlyIfMissing)
+      throws SQLException {
     long seconds = Math.max(1, TimeUnit.MILLISECONDS.toSeconds(connection.getNetworkTimeout() / 2));
-    withTableWait(
-        connection,
-        seconds,
-        session -> {
-          for (String statement :
-              script.replaceAll("(?m)^(--|DELIMITER ).*$", "").split("//", -1)) {
-            if (!statement.isBlank()) {
-              Sql.execute(session, statement.strip());
-            }
-          }
-          return true;
-        });
+    String mode = Sql.one(connection, "SELECT @@SESSION.sql_mode", row -> row.getString(1));
+    Sql.update(connection, "SET SESSION sql_mode = ?", ROUTINE_MODE);
+    try (Sql.Cleanup restore = () -> Sql.update(connection, "SET SESSION sql_mode = ?", mode)) {
+      withTableWait(connection, seconds, session -> runScript(session, script));
+    }
   }
 
-  // By default, mysqldump leaves them out. A user sees only those that it has a right to.
+  private static boolean runScript(Connection connection, String script) throws SQLException {
+    for (String statement : script.replaceAll("(?m)^(--|DELIMITER ).*$", "").split("//", -1)) {
+      if (!statement.isBlank()) {
+        Sql.execute(connection, statement.strip());
+      }
+    }
+    return true;
+  }
+
+  // By default, mysqldump leaves routines out. A user sees only what it has a right to.
   @Override
-  public boolean hasRoutines(Connection connection, int version) throws SQLException {
-    return Sql.all(
+  public List<String> missing(Connection connection, int version) throws SQLException {
+    List<String> found =
+        Sql.all(
             connection,
             """
-            SELECT routine_name FROM information_schema.routines
+            SELECT CAST(routine_name AS BINARY) FROM information_schema.routines
             WHERE routine_schema = DATABASE() AND routine_name LIKE 'latchkey%'
+            UNION ALL SELECT CAST(table_name AS BINARY) FROM information_schema.tables
+            WHERE table_schema = DATABASE() AND table_name LIKE 'latchkey%'
             """,
-            row -> row.getString(1))
-        .containsAll(ROUTINES.get(version - 1));
+            row -> new String(row.getBytes(1), UTF_8));
+    return OBJECTS.get(version - 1).stream().filter(name -> !found.contains(name)).toList();
   }
 
   @Override
@@ -103,6 +145,11 @@ public final class MySqlDialect implements Dialect {
   public String withShortWait(String statement) {
     return "/*M! SET STATEMENT lock_wait_timeout = 1 FOR */ "
         + statement.replaceFirst(" ", " /*+ SET_VAR(lock_wait_timeout = 1) */ ");
+  }
+
+  @Override
+  public String maybeEmpty() {
+    return MAYBE_EMPTY;
   }
 
   @Override
@@ -152,18 +199,24 @@ public final class MySqlDialect implements Dialect {
           .append(command.name())
           .append(command.description());
     }
-    Batch.Reply reply =
+    Optional<String> answers =
         Sql.one(
             connection,
             "CALL " + procedure + ARGUMENTS,
-            row -> Batch.Reply.parse(row.getString(1), ""),
+            row -> Optional.ofNullable(row.getString(1)),
             batch.namespace(),
             batch.leaseMicros(),
             commands.toString().getBytes(UTF_8));
-    if (reply.answers().isEmpty()) {
+    if (answers.isEmpty()) {
+      throw new StoreRefusedException(
+          procedure
+              + " was created with sql_mode=EMPTY_STRING_IS_NULL. Drop Latchkey's procedures, and apply latchkey.sql",
+          null);
+    }
+    if (answers.get().isEmpty()) {
       throw SqlErrors.replica();
     }
-    return reply;
+    return Batch.Reply.parse(answers.get(), "");
   }
 
   @Override

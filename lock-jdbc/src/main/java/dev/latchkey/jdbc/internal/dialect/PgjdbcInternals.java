@@ -9,8 +9,11 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.TransactionState;
 
-/** Every use of what PostgreSQL's driver does not promise to keep. Fits its versions 42.x. */
+/** Every use of what PostgreSQL's driver does not promise to keep. Fits {@link #OLDEST} to 42.7. */
 public final class PgjdbcInternals {
+  /** Older versions cannot send an array of byte arrays. */
+  static final String OLDEST = "42.2.15";
+
   /** An application on another database may exclude this driver from its dependencies. */
   private static final boolean IS_PRESENT =
       Sql.class.getClassLoader().getResource("org/postgresql/core/BaseConnection.class") != null;

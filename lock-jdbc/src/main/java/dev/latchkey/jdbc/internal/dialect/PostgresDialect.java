@@ -1,6 +1,8 @@
 package dev.latchkey.jdbc.internal.dialect;
 
+import dev.latchkey.internal.support.Versions;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -14,6 +16,27 @@ import org.postgresql.util.ServerErrorMessage;
 public final class PostgresDialect implements Dialect {
   /** The advisory lock of installers: "latchkey" in ASCII. */
   private static final long INSTALL_LOCK = 0x6c617463686b6579L;
+
+  /** Lists the tables and routines on the search path, each with its schema. */
+  private static final String FOUND =
+      """
+      (SELECT name, nspname FROM (
+          SELECT relname, relnamespace FROM pg_class WHERE relname LIKE 'latchkey%'
+          UNION ALL SELECT proname, pronamespace FROM pg_proc WHERE proname LIKE 'latchkey%')
+        AS object (name, home) JOIN pg_namespace ON pg_namespace.oid = home
+        WHERE nspname = ANY (current_schemas(false))) AS found
+      """;
+
+  private static final String OBJECTS =
+      """
+      ARRAY['latchkey_bucket', 'latchkey_request', 'latchkey_claim', 'latchkey_fence', 'latchkey_schema',
+        'latchkey_advance', 'latchkey_apply_in_bulk', 'latchkey_apply', 'latchkey_apply_one', 'latchkey_run',
+        'latchkey_transaction_lock']::name[]
+      """;
+
+  private static final String MISSING =
+      "SELECT wanted FROM unnest(%s) AS wanted WHERE wanted NOT IN (SELECT name FROM %s)"
+          .formatted(OBJECTS, FOUND);
 
   /**
    * An expression that makes its transaction's commit wait for a synchronous standby, and lets the
@@ -48,43 +71,48 @@ public final class PostgresDialect implements Dialect {
   /** Only the procedure can lower the isolation level to READ COMMITTED. */
   private volatile boolean hasMetStricterIsolation;
 
-  @Override
-  public String schemaFile(int version) {
-    return "dev/latchkey/jdbc/postgresql/V" + version + "__latchkey.sql";
+  static void checkVersions(Connection connection) throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    Versions.require("PostgreSQL", about.getDatabaseProductVersion(), "12");
+    if (about.getDriverName().equals("PostgreSQL JDBC Driver")) {
+      Versions.require("PostgreSQL's driver", about.getDriverVersion(), PgjdbcInternals.OLDEST);
+    }
   }
 
   @Override
-  public void install(Connection connection, int version, String script) throws SQLException {
-    // One statement, so that an installer that freezes cannot keep the others waiting. An upgrade
-    // goes where the tables are, which need not be the first schema of the search path.
+  public String folder() {
+    return "dev/latchkey/jdbc/postgresql/";
+  }
+
+  @Override
+  public void install(Connection connection, String script, boolean onlyIfMissing)
+      throws SQLException {
+    // One statement, so that an installer that freezes cannot keep the others waiting. A repair or
+    // an upgrade goes where the rest is, which need not be the first schema of the search path.
     String installOnce =
         """
-        DO $install$
-        DECLARE
-          home text;
-        BEGIN
+        DO $install$ BEGIN
           COMMIT;
           SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
           PERFORM pg_advisory_xact_lock(%s);
-          SELECT quote_ident(schemaname) INTO home FROM pg_tables
-            WHERE tablename = 'latchkey_schema' AND schemaname = ANY (current_schemas(false))
-            ORDER BY array_position(current_schemas(false), schemaname);
-          IF home IS NOT NULL THEN
-            PERFORM set_config('search_path', home, true);
-          END IF;
-          IF home IS NULL OR %s > 1 THEN
+          IF NOT %s OR EXISTS (%s) THEN
+            PERFORM set_config('search_path', quote_ident(nspname), true) FROM (
+              SELECT nspname FROM %s WHERE name = ANY (%s)
+              ORDER BY array_position(current_schemas(false), nspname) LIMIT 1) AS first;
             EXECUTE $script$%s$script$;
           END IF;
           COMMIT;
         END $install$
         """;
-    Sql.execute(connection, installOnce.formatted(INSTALL_LOCK, version, script));
+    Sql.execute(
+        connection,
+        installOnce.formatted(INSTALL_LOCK, onlyIfMissing, MISSING, FOUND, OBJECTS, script));
   }
 
-  // They are created in one transaction with the version's row, and dumped with it.
+  // Version 2 only replaces a function, in one transaction with the version's row.
   @Override
-  public boolean hasRoutines(Connection connection, int version) {
-    return true;
+  public List<String> missing(Connection connection, int version) throws SQLException {
+    return version == 1 ? Sql.all(connection, MISSING, row -> row.getString(1)) : List.of();
   }
 
   @Override
@@ -104,6 +132,11 @@ public final class PostgresDialect implements Dialect {
   @Override
   public String withShortWait(String statement) {
     return statement;
+  }
+
+  @Override
+  public String maybeEmpty() {
+    return "?";
   }
 
   @Override

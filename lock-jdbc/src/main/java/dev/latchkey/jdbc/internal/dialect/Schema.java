@@ -2,97 +2,130 @@ package dev.latchkey.jdbc.internal.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreRefusedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 
-/** Creates the tables and routines on first use, and brings them up to date where it may. */
+/** Creates, repairs and upgrades the tables and routines, or says what to apply by hand. */
 public final class Schema {
-  private static final System.Logger LOG = System.getLogger(Schema.class.getName());
+  private static final System.Logger LOG = System.getLogger("dev.latchkey");
 
-  private Schema() {}
+  /** Makes the latest version from any state. The build joins it from the files of the versions. */
+  private static final String WHOLE = "latchkey.sql";
 
-  /** Prepares a database for the transaction tools, and returns its dialect. */
-  public static Dialect prepare(Connection connection) throws SQLException {
-    Dialect dialect = Dialect.of(connection, false);
-    ensure(connection, dialect);
-    return dialect;
+  private static final String UPGRADE = "V2__latchkey.sql";
+
+  /** What each feature needs. A user may have no right to the rest, and so not see it. */
+  public enum Part {
+    LOCKS,
+    FENCE,
+    TRANSACTION_LOCKS;
+
+    private static Part of(String object) {
+      if (object.startsWith("latchkey_transaction")) {
+        return TRANSACTION_LOCKS;
+      }
+      return object.equals("latchkey_fence") ? FENCE : LOCKS;
+    }
+  }
+
+  private final Dialect dialect;
+  private final boolean mayCreate;
+
+  /** Changes nothing in the database unless {@code mayCreate}. */
+  public Schema(Dialect dialect, boolean mayCreate) {
+    this.dialect = dialect;
+    this.mayCreate = mayCreate;
   }
 
   /**
-   * Applies the files that have not been applied. Only version 1 is required.
+   * Creates what is missing of a part. Only version 1 is required.
    *
-   * @throws StoreRefusedException naming the files, if this user may not apply that one
+   * @throws StoreRefusedException naming what is missing and the file to apply
    */
-  public static void ensure(Connection connection, Dialect dialect) throws SQLException {
-    if (!has(connection, dialect, 1)) {
-      create(connection, dialect);
+  public void ensure(Connection connection, Part part) throws SQLException {
+    List<String> missing =
+        dialect.missing(connection, 1).stream().filter(name -> Part.of(name) == part).toList();
+    if (!missing.isEmpty()) {
+      create(connection, String.join(", ", missing));
     }
-    dialect.useVersion(
-        connection, has(connection, dialect, 2) || tryUpgrade(connection, dialect) ? 2 : 1);
+    if (part == Part.LOCKS) {
+      dialect.useVersion(connection, isUpToDate(connection) || tryUpgrade(connection) ? 2 : 1);
+    }
   }
 
-  public static void install(Connection connection, Dialect dialect, int version)
-      throws SQLException {
-    dialect.install(connection, version, script(dialect.schemaFile(version)));
+  /** Returns the error for a call that fails although all of the schema is there. */
+  public StoreRefusedException unusable(SQLException cause) {
+    return SqlErrors.refusal(
+        SqlErrors.concernsRights(cause)
+            ? "This user may not use Latchkey's schema: grant SELECT, INSERT, UPDATE and DELETE on"
+                + " the tables and EXECUTE on the routines"
+            : "Latchkey's tables or routines have been altered: compare them with "
+                + jarFile(WHOLE),
+        cause);
   }
 
-  private static void create(Connection connection, Dialect dialect) throws SQLException {
+  /** Applies one of the dialect's files. */
+  public void apply(Connection connection, String file) throws SQLException {
+    String path = "/" + dialect.folder() + file;
+    try (InputStream script =
+        Objects.requireNonNull(Schema.class.getResourceAsStream(path), path)) {
+      dialect.install(connection, new String(script.readAllBytes(), UTF_8), file.equals(WHOLE));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void create(Connection connection, String missing) throws SQLException {
+    String problem = "This user does not find " + missing;
+    String advice = ". Apply " + jarFile(WHOLE) + ", and grant this user its rights";
+    if (!mayCreate) {
+      throw new StoreRefusedException(problem + ", and create=false is set" + advice, null);
+    }
     try {
-      install(connection, dialect, 1);
+      apply(connection, WHOLE);
     } catch (SQLException e) {
-      // PostgreSQL says 3F000 to a user who has no schema to create anything in.
-      if (SqlErrors.concernsSchema(e) || "3F000".equals(e.getSQLState())) {
-        throw refusal(dialect, e);
+      if (SqlErrors.concernsRights(e)) {
+        throw SqlErrors.refusal(problem + ", and may not create them" + advice, e);
+      }
+      if (SqlErrors.concernsSchema(e)) {
+        throw unusable(e);
       }
       throw e;
     }
   }
 
-  private static boolean tryUpgrade(Connection connection, Dialect dialect) throws SQLException {
-    try {
-      install(connection, dialect, 2);
-      return true;
-    } catch (SQLException e) {
-      if (connection.isClosed()) {
-        throw e;
+  private boolean tryUpgrade(Connection connection) throws SQLException {
+    String obstacle = "create=false is set";
+    if (mayCreate) {
+      try {
+        apply(connection, UPGRADE);
+        return true;
+      } catch (SQLException e) {
+        if (connection.isClosed()) {
+          throw e;
+        }
+        obstacle = SqlErrors.firstLine(e);
       }
-      LOG.log(
-          System.Logger.Level.INFO,
-          "Latchkey stays on version 1 of its schema. For version 2, apply {0} from the lock-jdbc jar. The database said: {1}",
-          dialect.schemaFile(2),
-          firstLine(e));
-      return false;
     }
+    LOG.log(
+        System.Logger.Level.INFO,
+        "Latchkey stays on version 1 of its schema ({0}). For version 2, apply {1}",
+        obstacle,
+        jarFile(UPGRADE));
+    return false;
   }
 
-  public static StoreRefusedException refusal(Dialect dialect, SQLException cause) {
-    return new StoreRefusedException(
-        "This user can neither use nor create Latchkey's tables. Apply "
-            + dialect.schemaFile(1)
-            + " and "
-            + dialect.schemaFile(2)
-            + " from the lock-jdbc jar, then grant SELECT, INSERT, UPDATE and DELETE on the tables"
-            + " and EXECUTE on the routines. The database said: "
-            + firstLine(cause),
-        null);
-  }
-
-  private static String firstLine(SQLException failure) {
-    return Failures.describe(failure).lines().findFirst().orElse("");
-  }
-
-  private static boolean has(Connection connection, Dialect dialect, int version)
-      throws SQLException {
-    String query = "SELECT count(*) > 0 FROM latchkey_schema WHERE version = ?";
+  private boolean isUpToDate(Connection connection) throws SQLException {
+    String query = "SELECT count(*) > 0 FROM latchkey_schema WHERE version = 2";
     try {
-      return Sql.isTrue(connection, dialect.withShortWait(query), version)
-          && dialect.hasRoutines(connection, version);
+      return Sql.isTrue(connection, dialect.withShortWait(query))
+          && dialect.missing(connection, 2).isEmpty();
     } catch (SQLException e) {
       if (SqlErrors.concernsSchema(e)) {
         return false;
@@ -101,11 +134,7 @@ public final class Schema {
     }
   }
 
-  private static String script(String path) {
-    try (InputStream file = Schema.class.getResourceAsStream("/" + path)) {
-      return new String(Objects.requireNonNull(file, path).readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private String jarFile(String file) {
+    return dialect.folder() + file + " from the lock-jdbc jar";
   }
 }

@@ -34,9 +34,21 @@ public final class Sql {
   public static <T> List<T> all(
       Connection connection, String query, RowReader<T> reader, Object... values)
       throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(query)) {
-      bind(statement, values);
-      try (ResultSet row = statement.executeQuery()) {
+    return first(0, connection, query, reader, values);
+  }
+
+  /** Reads up to {@code limit} rows, or all of them if that is zero. */
+  public static <T> List<T> first(
+      int limit, Connection connection, String query, RowReader<T> reader, Object... values)
+      throws SQLException {
+    try (Statement statement = open(connection, query, values)) {
+      if (limit > 0) {
+        statement.setMaxRows(limit);
+      }
+      try (ResultSet row =
+          values.length == 0
+              ? statement.executeQuery(query)
+              : bind(statement, values).executeQuery()) {
         List<T> rows = new ArrayList<>();
         while (row.next()) {
           rows.add(reader.read(row));
@@ -57,11 +69,12 @@ public final class Sql {
     return one(connection, query, row -> row.getBoolean(1), values);
   }
 
-  public static void update(Connection connection, String update, Object... values)
+  public static int update(Connection connection, String update, Object... values)
       throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(update)) {
-      bind(statement, values);
-      statement.executeUpdate();
+    try (Statement statement = open(connection, update, values)) {
+      return values.length == 0
+          ? statement.executeUpdate(update)
+          : bind(statement, values).executeUpdate();
     }
   }
 
@@ -78,9 +91,17 @@ public final class Sql {
     }
   }
 
-  private static void bind(PreparedStatement statement, Object[] values) throws SQLException {
+  // Some drivers spend a round trip to prepare a statement, and another to close it.
+  private static Statement open(Connection connection, String sql, Object[] values)
+      throws SQLException {
+    return values.length == 0 ? connection.createStatement() : connection.prepareStatement(sql);
+  }
+
+  private static PreparedStatement bind(Statement statement, Object[] values) throws SQLException {
+    PreparedStatement prepared = (PreparedStatement) statement;
     for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
+      prepared.setObject(i + 1, values[i]);
     }
+    return prepared;
   }
 }

@@ -1,6 +1,7 @@
 package dev.latchkey.jdbc.internal.dialect;
 
 import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.StoreRefusedException;
 import java.sql.SQLException;
 import java.util.Arrays;
 
@@ -10,13 +11,52 @@ public final class SqlErrors {
 
   /** Returns whether a table or routine is missing, or closed to this user. */
   public static boolean concernsSchema(Throwable failure) {
-    // 42P05 is a clash of prepared statements behind a pooler, which no DDL would cure.
-    return hasState(failure, "42") && !hasState(failure, "42P05");
+    // 42P05 is a clash of prepared statements behind a pooler, which no DDL would cure. S0002 is
+    // SQL Server's.
+    return hasState(failure, "42", "S0002") && !hasState(failure, "42P05");
+  }
+
+  /** Returns whether PostgreSQL or the MySQL family says that this user lacks a right. */
+  static boolean concernsRights(Throwable failure) {
+    // PostgreSQL says 3F000 to a user who has no schema to create anything in.
+    return hasState(failure, "42501", "3F000") || hasCode(failure, 1044, 1142, 1143, 1227, 1370);
+  }
+
+  /** Returns whether a write broke a constraint, such as a primary key. */
+  public static boolean violatesConstraint(Throwable failure) {
+    return hasState(failure, "23");
   }
 
   /** Returns whether the server refuses the credentials. */
   public static boolean concernsCredentials(Throwable failure) {
-    return hasState(failure, "28");
+    boolean oracle = hasState(failure, "72000") && hasCode(failure, 1017);
+    boolean sqlServer = hasCode(failure, 18_456);
+    return hasState(failure, "28") || oracle || sqlServer;
+  }
+
+  /** Returns a failure as the engine should see it: as a refusal, if trying again cannot help. */
+  public static Throwable sorted(Throwable failure) {
+    Throwable cause = Failures.unwrap(failure);
+    if (cause instanceof StoreRefusedException) {
+      return cause;
+    }
+    if (concernsCredentials(cause)) {
+      return new StoreRefusedException(
+          "The database refused the credentials: " + Failures.describe(cause), cause);
+    }
+    boolean noSuchDatabase = hasState(cause, "3D");
+    return noSuchDatabase || concernsSchema(cause)
+        ? new StoreRefusedException(Failures.describe(cause), cause)
+        : cause;
+  }
+
+  /** Returns a refusal with some advice and the database's own words. */
+  public static StoreRefusedException refusal(String advice, SQLException cause) {
+    return new StoreRefusedException(advice + ". The database said: " + firstLine(cause), null);
+  }
+
+  static String firstLine(SQLException failure) {
+    return Failures.describe(failure).lines().findFirst().orElse("");
   }
 
   /**
@@ -29,11 +69,11 @@ public final class SqlErrors {
 
   /** Returns whether a wait for a row or table ran out, as it often does on a slow server. */
   public static boolean isLockTimeout(Throwable failure) {
-    return hasState(failure, "55P03") || hasMySqlCode(failure, 1205);
+    return hasState(failure, "55P03") || hasCode(failure, 1205);
   }
 
   /** Returns the error for a server that would grant a lock although it is not the primary. */
-  static SQLException replica() {
+  public static SQLException replica() {
     return new SQLException(
         "This server is a read-only replica, where a lock would exclude nobody on the primary",
         "25006");
@@ -45,9 +85,9 @@ public final class SqlErrors {
     return Arrays.stream(prefixes).anyMatch(state::startsWith);
   }
 
-  private static boolean hasMySqlCode(Throwable failure, int code) {
+  private static boolean hasCode(Throwable failure, int... codes) {
     return Failures.find(failure, SQLException.class)
-        .filter(e -> e.getErrorCode() == code)
+        .filter(e -> Arrays.stream(codes).anyMatch(code -> code == e.getErrorCode()))
         .isPresent();
   }
 }

@@ -6,8 +6,10 @@ import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,7 @@ final class BorrowedConnection {
    */
   static final Duration CANCEL_GRACE = Duration.ofMillis(500);
 
+  private final Pool pool;
   private final Connection connection;
   private final Duration limit;
   private final long startNanos = System.nanoTime();
@@ -31,34 +34,58 @@ final class BorrowedConnection {
   /** Set once: by the end of the work or by the first attempt to stop it. */
   private final AtomicReference<State> state = new AtomicReference<>(State.WORKING);
 
+  /**
+   * What is true of all of a data source's connections.
+   *
+   * @param lendsAutoCommit saves asking each, which costs some drivers a round trip
+   */
+  record Pool(DataSource source, boolean lendsAutoCommit, boolean hasNetworkTimeout) {
+    // Asks the driver's own connection, since HikariCP discards one that says "not supported".
+    static Pool of(DataSource source, Connection sample) throws SQLException {
+      try {
+        Connection own = sample.getMetaData().getConnection().unwrap(Connection.class);
+        own.setNetworkTimeout(Runnable::run, own.getNetworkTimeout());
+        return new Pool(source, Hikari.isOwn(source), true);
+      } catch (SQLFeatureNotSupportedException e) {
+        return new Pool(source, Hikari.isOwn(source), false);
+      }
+    }
+  }
+
   private enum State {
     WORKING,
     ENDED,
     STOPPED
   }
 
-  BorrowedConnection(Connection connection, Duration limit) throws SQLException {
+  BorrowedConnection(Pool pool, Connection connection, Duration limit) throws SQLException {
+    this.pool = pool;
     this.connection = connection;
     this.limit = limit;
     this.postgres = PgjdbcInternals.of(connection);
   }
 
   <T> T run(Sql.Work<T> work) throws SQLException {
+    Settings found = new Settings(true, 0);
     boolean restored = false;
     try {
-      Settings found = replaceSettings();
+      found =
+          new Settings(
+              pool.lendsAutoCommit() || connection.getAutoCommit(),
+              pool.hasNetworkTimeout() ? connection.getNetworkTimeout() : 0);
+      replace(found);
       T result;
       try {
         result = work.apply(connection);
       } catch (SQLException e) {
-        restored = isIntactAfter(e) && restore(found);
+        restored = isIntactAfter(e) && finish(found);
         throw e;
       }
-      restored = restore(found);
+      restored = finish(found);
       return result;
     } finally {
       if (!restored) {
-        discard();
+        discard(found);
       }
     }
   }
@@ -89,11 +116,9 @@ final class BorrowedConnection {
     return state.compareAndSet(State.WORKING, State.STOPPED);
   }
 
-  private Settings replaceSettings() throws SQLException {
-    Settings found = new Settings(connection.getAutoCommit(), connection.getNetworkTimeout());
+  private void replace(Settings found) throws SQLException {
     Duration silence = postgres == null ? limit : limit.plus(CANCEL_GRACE);
-    connection.setNetworkTimeout(
-        Runnable::run, (int) Math.min(silence.toMillis(), Integer.MAX_VALUE));
+    setNetworkTimeout((int) Math.min(silence.toMillis(), Integer.MAX_VALUE));
     if (!found.autoCommit()) {
       connection.setAutoCommit(true);
     }
@@ -101,7 +126,6 @@ final class BorrowedConnection {
     if (postgres != null && postgres.isInTransaction()) {
       throw new SQLException("The pool lent a connection that is inside a transaction", "25001");
     }
-    return found;
   }
 
   // MySQL runs no handler for a killed procedure, which leaves its transaction open and its
@@ -119,25 +143,40 @@ final class BorrowedConnection {
   }
 
   /** Returns false if the work was stopped first. */
-  private boolean restore(Settings found) throws SQLException {
+  private boolean finish(Settings found) throws SQLException {
     if (!state.compareAndSet(State.WORKING, State.ENDED)) {
       return false;
     }
-    if (!found.autoCommit()) {
-      connection.setAutoCommit(false);
-    }
-    connection.setNetworkTimeout(Runnable::run, found.networkTimeoutMillis());
+    restore(found);
     return true;
   }
 
-  private void discard() {
+  private void restore(Settings found) throws SQLException {
+    if (!found.autoCommit()) {
+      connection.setAutoCommit(false);
+    }
+    setNetworkTimeout(found.networkTimeoutMillis());
+  }
+
+  private void setNetworkTimeout(int millis) throws SQLException {
+    if (pool.hasNetworkTimeout()) {
+      connection.setNetworkTimeout(Runnable::run, millis);
+    }
+  }
+
+  private void discard(Settings found) {
     if (isOverdue()) {
       cancel();
     }
     state.compareAndSet(State.WORKING, State.ENDED);
     quietly(() -> connection.abort(Runnable::run));
-    // HikariCP would lend an aborted connection again, unless it sees a call on it fail.
-    quietly(() -> Sql.execute(connection, "ROLLBACK"));
+    try {
+      // A pool sees this fail, and so learns of the abort. H2's abort does nothing, though.
+      Sql.execute(connection, "ROLLBACK");
+      restore(found);
+    } catch (SQLException broken) {
+      quietly(() -> Hikari.evict(pool.source(), connection));
+    }
   }
 
   // Both a cancel and MariaDB's abort first connect to the server, which may be silent.

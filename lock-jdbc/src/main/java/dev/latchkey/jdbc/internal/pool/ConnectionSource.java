@@ -16,9 +16,13 @@ public record ConnectionSource(
     DataSource spare,
     boolean isOwn,
     boolean mayListen,
+    boolean mayCreate,
     Runnable close) {
+  /** For releases, renewals, other commands, queries and sweeps, and LISTEN: one each. */
+  public static final int CONNECTIONS = 5;
+
   /** Returns the source for the application's pool. */
-  public static ConnectionSource borrowed(DataSource pool, boolean mayListen) {
-    return new ConnectionSource("the database", pool, pool, false, mayListen, () -> {});
+  public static ConnectionSource borrowed(DataSource pool, boolean mayListen, boolean mayCreate) {
+    return new ConnectionSource("the database", pool, pool, false, mayListen, mayCreate, () -> {});
   }
 }

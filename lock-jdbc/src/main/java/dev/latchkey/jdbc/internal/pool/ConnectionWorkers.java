@@ -25,7 +25,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Runs blocking JDBC work on threads of its own, each piece on a {@link BorrowedConnection}. */
 public final class ConnectionWorkers implements AutoCloseable {
@@ -45,6 +47,7 @@ public final class ConnectionWorkers implements AutoCloseable {
   private final Set<BorrowedConnection> inUse = ConcurrentHashMap.newKeySet();
   private final Set<BorrowedConnection> inLongUse = ConcurrentHashMap.newKeySet();
   private final Map<Thread, Long> borrowingSince = new ConcurrentHashMap<>();
+  private volatile BorrowedConnection.@Nullable Pool pool;
 
   public ConnectionWorkers(DataSource dataSource, int threads, Duration timeout) {
     this.dataSource = dataSource;
@@ -95,7 +98,7 @@ public final class ConnectionWorkers implements AutoCloseable {
     RepeatingTask.start(
         context,
         period,
-        () -> true,
+        this::isOpen,
         () -> {
           inUse.stream().filter(BorrowedConnection::isOverdue).forEach(BorrowedConnection::cancel);
           return CompletableFuture.completedFuture(period);
@@ -112,13 +115,13 @@ public final class ConnectionWorkers implements AutoCloseable {
       return Blocking.get(submit(limit, inUse, work), limit);
     } catch (ExecutionException e) {
       Throwable cause = Failures.unwrap(e);
-      if (cause instanceof IllegalArgumentException badSetting) {
-        throw badSetting;
+      if (cause instanceof IllegalArgumentException || cause instanceof IllegalStateException) {
+        throw (RuntimeException) cause;
       }
       String problem =
           SqlErrors.concernsCredentials(cause) ? "Wrong credentials for " : "Cannot use ";
       throw new LockUnavailableException(
-          problem + database + ": " + Failures.describe(cause), cause);
+          problem + database + ": " + Failures.describe(cause), SqlErrors.sorted(cause));
     } catch (TimeoutException e) {
       throw new LockUnavailableException(
           "No answer from " + database + " within " + Durations.format(limit), e);
@@ -128,11 +131,21 @@ public final class ConnectionWorkers implements AutoCloseable {
     }
   }
 
+  /** Returns false once {@link #close} has been called. */
+  public boolean isOpen() {
+    return !workers.isShutdown();
+  }
+
   /** Returns whether some work is being kept waiting for a connection. */
   public boolean isStarved() {
+    return starved().findAny().isPresent();
+  }
+
+  private Stream<Thread> starved() {
     long now = System.nanoTime();
-    return borrowingSince.values().stream()
-        .anyMatch(since -> now - since > STARVED_AFTER.toNanos());
+    return borrowingSince.entrySet().stream()
+        .filter(since -> now - since.getValue() > STARVED_AFTER.toNanos())
+        .map(Map.Entry::getKey);
   }
 
   private <T> CompletableFuture<T> submit(
@@ -159,7 +172,10 @@ public final class ConnectionWorkers implements AutoCloseable {
       throws SQLException {
     try (Connection connection = connect(deadline)) {
       checkStillWanted(deadline);
-      BorrowedConnection borrowed = new BorrowedConnection(connection, limit);
+      if (pool == null) {
+        pool = BorrowedConnection.Pool.of(dataSource, connection);
+      }
+      var borrowed = new BorrowedConnection(pool, connection, limit);
       register.add(borrowed);
       try {
         return borrowed.run(work);
@@ -170,6 +186,9 @@ public final class ConnectionWorkers implements AutoCloseable {
   }
 
   private void checkStillWanted(long deadline) throws SQLException {
+    if (!isOpen()) {
+      throw new SQLException("The client is closed");
+    }
     if (System.nanoTime() - deadline > 0) {
       throw new SQLTimeoutException("No connection became free in time");
     }
@@ -194,9 +213,11 @@ public final class ConnectionWorkers implements AutoCloseable {
     }
   }
 
+  // Only a thread that waits for the pool is interrupted. One that is inside an embedded database
+  // such as H2 would close that database's file, for the whole application.
   @Override
   public void close() {
-    workers.shutdownNow();
+    workers.shutdown();
     if (awaitWorkers(CLOSE_GRACE)) {
       return;
     }
@@ -209,6 +230,7 @@ public final class ConnectionWorkers implements AutoCloseable {
   }
 
   private boolean awaitWorkers(Duration limit) {
+    starved().forEach(Thread::interrupt);
     try {
       return workers.awaitTermination(limit.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {

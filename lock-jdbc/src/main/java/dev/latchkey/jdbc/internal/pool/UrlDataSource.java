@@ -1,77 +1,57 @@
 package dev.latchkey.jdbc.internal.pool;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.latchkey.jdbc.internal.dialect.MySqlDialect;
 import dev.latchkey.jdbc.internal.dialect.PgjdbcInternals;
+import dev.latchkey.jdbc.internal.dialect.SqlErrors;
+import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.StoreUrl;
 import java.io.PrintWriter;
-import java.net.URLDecoder;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
-import java.util.StringJoiner;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Connects to a URL. Unlike HikariCP's own, it leaves the JVM-wide login timeout alone. It also
- * moves passwords out of the URL, which drivers quote in errors and logs.
- */
+/** Connects to a URL. Unlike HikariCP's own, it leaves the JVM-wide login timeout alone. */
 public final class UrlDataSource implements DataSource {
-  private static final Map<String, String> DRIVERS =
-      Map.of(
-          "jdbc:postgresql", "org.postgresql:postgresql",
-          "jdbc:mysql", "com.mysql:mysql-connector-j",
-          "jdbc:mariadb", "org.mariadb.jdbc:mariadb-java-client");
-
   private final Properties properties = new Properties();
-  private final boolean postgres;
-  private final String address;
+  private final Duration timeout;
+  private final DriverUrl target;
+  private final boolean isMySql;
+  private final Optional<HostList> hosts;
   private final Driver driver;
 
+  /** Has the latest credentials that could be read. */
+  private volatile StoreUrl url;
+
+  /** Finds the driver, but does not connect. */
   public UrlDataSource(StoreUrl url, Duration timeout) {
+    KnownDriver known = KnownDriver.of(url.scheme());
+    this.url = url;
+    this.timeout = timeout;
+    this.target = DriverUrl.of(url);
+    this.isMySql = Set.of("jdbc:mysql", "jdbc:mariadb").contains(url.scheme());
+    boolean isPostgres = url.scheme().equals("jdbc:postgresql");
+    this.hosts =
+        HostList.of(target.address())
+            .filter(list -> isMySql || (isPostgres && !target.sets("targetServerType")));
+    this.driver = known.find(target.address()).orElseThrow(() -> noDriver(url, known));
+
+    properties.putAll(target.credentials());
     // The pool makes one connection at a time, so an attempt that hung would block all others.
-    postgres = url.scheme().equals("jdbc:postgresql");
-    String limit =
-        Long.toString(postgres ? timeout.plusMillis(999).toSeconds() : timeout.toMillis());
-    properties.setProperty("connectTimeout", limit);
-    properties.setProperty("socketTimeout", limit);
-    if (postgres) {
-      properties.setProperty("cancelSignalTimeout", limit);
-      properties.setProperty("ApplicationName", "latchkey");
-    }
-    address = withoutCredentials(url);
-    // Given several hosts, the driver would take the first that answers, even a standby.
-    if (postgres && address.matches("[^/]*//[^/?]*,.*")) {
-      properties.setProperty("targetServerType", "primary");
-    }
-    url.user().ifPresent(user -> properties.setProperty("user", user));
-    url.password().ifPresent(password -> properties.setProperty("password", password));
-    try {
-      driver = DriverManager.getDriver(address);
-    } catch (SQLException e) {
-      throw new IllegalArgumentException(
-          "No JDBC driver accepts "
-              + url
-              + ". Check that it has the form "
-              + url.scheme()
-              + "://host:port/database, and that "
-              + DRIVERS.get(url.scheme())
-              + " is on the class path",
-          e);
-    }
-    // A socketFactory in the URL overrides this one.
-    if (postgres) {
-      PgjdbcInternals.socketFactory(driver)
-          .ifPresent(name -> properties.put("socketFactory", name));
+    known.inSeconds().forEach(name -> setDefault(name, timeout.plusMillis(999).toSeconds()));
+    known.inMillis().forEach(name -> setDefault(name, timeout.toMillis()));
+    if (isPostgres) {
+      setDefault("ApplicationName", "latchkey");
+      PgjdbcInternals.socketFactory(driver).ifPresent(name -> setDefault("socketFactory", name));
     }
   }
 
@@ -80,49 +60,70 @@ public final class UrlDataSource implements DataSource {
    * may send the next one to a server connection that lacks that name, or has another by it.
    */
   public void stopPreparingOnServer() {
-    properties.setProperty("prepareThreshold", "0");
-  }
-
-  private String withoutCredentials(StoreUrl url) {
-    String[] parts = url.driverUrl().split("\\?", 2);
-    StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
-    for (String option : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
-      String[] pair = option.split("=", 2);
-      String name = pair[0].strip();
-      String lowerCase = name.toLowerCase(Locale.ROOT);
-      if (pair.length == 2 && (lowerCase.equals("user") || lowerCase.equals("password"))) {
-        properties.setProperty(lowerCase, decode(url, pair[1]));
-      } else if (pair.length == 2 && lowerCase.endsWith("password")) {
-        properties.setProperty(name, decode(url, pair[1]));
-      } else {
-        options.add(option);
-      }
-    }
-    return parts[0].stripTrailing().replaceFirst("(//[^/]*/[^/]+)/+$", "$1") + options;
-  }
-
-  /** Reads a value as the driver would have: MariaDB's decodes nothing. */
-  private static String decode(StoreUrl url, String value) {
-    try {
-      return url.scheme().equals("jdbc:mariadb") ? value : URLDecoder.decode(value, UTF_8);
-    } catch (IllegalArgumentException quotesTheInput) {
-      throw new IllegalArgumentException(
-          "A user or password in the URL has a % that starts no escape; write it as %25");
-    }
+    setDefault("prepareThreshold", 0);
   }
 
   @Override
   public Connection getConnection() throws SQLException {
-    Connection connection = driver.connect(address, (Properties) properties.clone());
-    if (!postgres) {
-      try {
-        MySqlDialect.setTableWait(connection, 1);
-      } catch (SQLException e) {
-        connection.close();
+    Properties login = login();
+    return hosts.isPresent()
+        ? hosts.get().connect((address, several) -> connect(address, login, several))
+        : connect(target.address(), login, false);
+  }
+
+  @SuppressWarnings("try") // A resource, so that a failure to close hides no other failure.
+  private Connection connect(String address, Properties login, boolean isOneOfSeveral)
+      throws SQLException {
+    Properties options = (Properties) login.clone();
+    if (!isMySql) {
+      if (isOneOfSeveral) {
+        options.setProperty("targetServerType", "primary");
+        // After a timeout the driver would try the same host again, without TLS.
+        options.putIfAbsent("loginTimeout", Long.toString(timeout.plusMillis(999).toSeconds()));
+      }
+      return driver.connect(address, options);
+    }
+    Connection connection = driver.connect(address, options);
+    try {
+      if (isOneOfSeveral && !MySqlDialect.isWritable(connection)) {
+        throw SqlErrors.replica();
+      }
+      MySqlDialect.setTableWait(connection, 1);
+      return connection;
+    } catch (SQLException e) {
+      try (connection) {
         throw e;
       }
     }
-    return connection;
+  }
+
+  private Properties login() throws SQLException {
+    try {
+      Blocking.get(
+          url.withFreshCredentials().thenAccept(fresh -> url = fresh), timeout.dividedBy(4));
+    } catch (ExecutionException | TimeoutException ignored) {
+      // The last credentials may well still work, and a late answer serves the next login.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SQLException("Interrupted while reading the credentials", e);
+    }
+    StoreUrl latest = url;
+    Properties login = (Properties) properties.clone();
+    latest.user().ifPresent(user -> login.setProperty("user", user));
+    latest.password().ifPresent(password -> login.setProperty("password", password));
+    return login;
+  }
+
+  private void setDefault(String option, Object value) {
+    if (!target.sets(option)) {
+      properties.setProperty(option, value.toString());
+    }
+  }
+
+  private static IllegalArgumentException noDriver(StoreUrl url, KnownDriver known) {
+    return new IllegalArgumentException(
+        "No JDBC driver accepts %s. Check that %s is on the class path, and that the URL has the form that it expects, such as jdbc:postgresql://host:port/database"
+            .formatted(url, known.artifact()));
   }
 
   @Override

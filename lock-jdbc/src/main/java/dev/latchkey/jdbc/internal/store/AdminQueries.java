@@ -37,11 +37,11 @@ final class AdminQueries {
         FROM (SELECT id, token,
                 row_number() OVER (PARTITION BY sign(token) ORDER BY place) AS turn,
                 count(*) OVER (PARTITION BY sign(token)) AS peers
-              FROM latchkey_request WHERE namespace = ? AND name = ? AND expires_at > %1$s) ranked
+              FROM latchkey_request WHERE namespace = %2$s AND name = ? AND expires_at > %1$s) ranked
         JOIN latchkey_request r ON r.id = ranked.id
         WHERE ranked.token > 0 OR ranked.turn <= ? ORDER BY r.place
         """
-            .formatted(dialect.clock());
+            .formatted(dialect.clock(), dialect.maybeEmpty());
   }
 
   Snapshot inspect(Connection connection, String name, int maxWaiters) throws SQLException {
@@ -75,8 +75,8 @@ final class AdminQueries {
         Sql.all(
             connection,
             dialect.withShortWait(
-                "SELECT name FROM latchkey_request WHERE namespace = ? AND name >= ? AND name < ? ORDER BY name LIMIT "
-                    + PAGE_ROWS),
+                "SELECT name FROM latchkey_request WHERE namespace = %1$s AND name >= %1$s AND name < ? ORDER BY name LIMIT %2$s"
+                    .formatted(dialect.maybeEmpty(), PAGE_ROWS)),
             row -> new String(row.getBytes(1), UTF_8),
             namespace,
             from,
@@ -90,7 +90,8 @@ final class AdminQueries {
     for (String table : List.of("latchkey_request", "latchkey_claim", "latchkey_bucket")) {
       Sql.update(
           connection,
-          dialect.withShortWait("DELETE FROM " + table + " WHERE namespace = ?"),
+          dialect.withShortWait(
+              "DELETE FROM " + table + " WHERE namespace = " + dialect.maybeEmpty()),
           namespace);
     }
     return true;

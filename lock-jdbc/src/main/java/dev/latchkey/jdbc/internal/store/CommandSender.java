@@ -7,9 +7,7 @@ import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.Batcher;
-import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
-import dev.latchkey.spi.StoreRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -26,15 +24,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Sends commands to the database, together when they come together. */
+/**
+ * Sends commands to the database, together when they come together.
+ *
+ * <p>Releases, renewals and all else each have a <i>lane</i>, which has one batch in flight. So a
+ * release, which PostgreSQL does not sync, never queues behind a grant that waits for the disk, and
+ * batches are mostly of one kind, which it applies in bulk. More lanes would only make smaller
+ * batches.
+ */
 final class CommandSender {
-  /**
-   * Releases, renewals and all else have one batch in flight each. So a release, which PostgreSQL
-   * does not sync, never queues behind a grant that waits for the disk, and batches are mostly of
-   * one kind, which it applies in bulk. More lanes would only make smaller batches.
-   */
-  static final int LANES = 3;
-
   private static final CompletableFuture<Void> DONE = CompletableFuture.allOf();
 
   /**
@@ -58,6 +56,7 @@ final class CommandSender {
   private final StoreContext context;
   private final ConnectionWorkers connections;
   private final Dialect dialect;
+  private final Schema schema;
   private final Waiters waiters;
   private final HedgedRenewals hedgedRenewals;
   private final Batcher<Call, Boolean> others;
@@ -78,10 +77,12 @@ final class CommandSender {
       ConnectionWorkers connections,
       ConnectionWorkers spare,
       Dialect dialect,
+      Schema schema,
       Waiters waiters) {
     this.context = context;
     this.connections = connections;
     this.dialect = dialect;
+    this.schema = schema;
     this.waiters = waiters;
     this.hedgedRenewals = new HedgedRenewals(context, connections, spare);
     this.others = newLane(this::exchangeOnce);
@@ -123,13 +124,13 @@ final class CommandSender {
         throw e;
       }
     }
-    // This is the first use of the database, or it has lost its data.
-    Schema.ensure(connection, dialect);
+    // The database has lost its data, or a part of the schema was dropped.
+    schema.ensure(connection, Schema.Part.LOCKS);
     try {
       return dialect.run(connection, batch);
     } catch (SQLException e) {
       if (SqlErrors.concernsSchema(e)) {
-        throw Schema.refusal(dialect, e);
+        throw schema.unusable(e);
       }
       throw e;
     }
@@ -257,12 +258,7 @@ final class CommandSender {
   }
 
   private static void fail(List<Call> calls, Throwable failure) {
-    Throwable cause = Failures.unwrap(failure);
-    Throwable reported =
-        SqlErrors.concernsCredentials(cause)
-            ? new StoreRefusedException(
-                "The database refused the credentials: " + Failures.describe(cause), cause)
-            : cause;
+    Throwable reported = SqlErrors.sorted(failure);
     calls.forEach(call -> call.answer().completeExceptionally(reported));
   }
 }

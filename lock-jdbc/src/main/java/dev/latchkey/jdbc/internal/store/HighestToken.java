@@ -30,8 +30,8 @@ final class HighestToken {
     this.context = context;
     this.query =
         dialect.withShortWait(
-            "SELECT coalesce(max(last_token), 0), %s FROM latchkey_bucket WHERE namespace = ?"
-                .formatted(dialect.clock()));
+            "SELECT coalesce(max(last_token), 0), %s FROM latchkey_bucket WHERE namespace = %s"
+                .formatted(dialect.clock(), dialect.maybeEmpty()));
   }
 
   /** Reads the clock and the counters. Returns a number no smaller than any token yet granted. */

@@ -29,19 +29,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One client's use of a database. The rules of the queue are in the stored procedures. */
 public final class JdbcLockStore implements LockStore {
-  /** One for each lane of commands, one for queries and sweeps, and one for LISTEN. */
-  public static final int CONNECTIONS = CommandSender.LANES + 2;
-
   private static final Pattern REQUEST_ID = Pattern.compile("[!-~]{1,64}");
 
   /** Longer than anyone waits, and short enough to add to the clock. */
   private static final long LONGEST_KEEP_MICROS = Long.MAX_VALUE / 2;
 
+  private final Runnable startTimers;
   private final Runnable closeConnections;
   private final CommandSender commands;
   private final AdminQueries queries;
   private final JdbcTicket.Shared shared;
-  private final Sweeper sweeper;
   private final HighestToken highestToken;
 
   /** The guarantees that follow from settings, and so last as long as the client. */
@@ -50,45 +47,32 @@ public final class JdbcLockStore implements LockStore {
   /** Queries take turns, so that a flood of them leaves the other connections alone. */
   private final Batcher<Sql.Work<?>, Object> queryLane;
 
-  /** Opens a store. If that fails, it closes the source. */
-  public static LockStore open(StoreContext context, ConnectionSource source) {
-    ConnectionWorkers connections =
-        new ConnectionWorkers(source.pool(), CONNECTIONS, context.storeTimeout());
-    ConnectionWorkers spare = new ConnectionWorkers(source.spare(), 1, context.storeTimeout());
-    try {
-      JdbcLockStore store =
-          connections.await(
-              source.name(),
-              context.connectTimeout(),
-              connection -> new JdbcLockStore(context, source, connections, spare, connection));
-      store.sweeper.start();
-      connections.startCancellingOverdueWork(context);
-      spare.startCancellingOverdueWork(context);
-      return store;
-    } catch (RuntimeException e) {
-      close(source, connections, spare);
-      throw e;
-    }
-  }
-
-  private JdbcLockStore(
+  /** Prepares the database on one of the workers' connections. */
+  public JdbcLockStore(
       StoreContext context,
       ConnectionSource source,
       ConnectionWorkers connections,
       ConnectionWorkers spare,
+      Runnable closeConnections,
       Connection connection)
       throws SQLException {
     Dialect dialect = Dialect.of(connection, source.isOwn());
+    Schema schema = new Schema(dialect, source.mayCreate());
     Waiters waiters = new Waiters(context);
     boolean listens = source.mayListen() && dialect.canListen(connection);
     Runnable onQueued =
         listens ? new PostgresListener(context, connections, waiters)::demand : () -> {};
-    this.closeConnections = () -> close(source, connections, spare);
+    this.closeConnections = closeConnections;
     this.highestToken = new HighestToken(context, dialect);
-    this.commands = new CommandSender(context, connections, spare, dialect, waiters);
+    this.commands = new CommandSender(context, connections, spare, dialect, schema, waiters);
     this.queries = new AdminQueries(context.namespace(), dialect);
     this.shared = new JdbcTicket.Shared(context, commands, waiters, highestToken, onQueued);
-    this.sweeper = new Sweeper(context, connections, commands, dialect, highestToken);
+    this.startTimers =
+        () -> {
+          new Sweeper(context, connections, commands, dialect, highestToken).start();
+          connections.startCancellingOverdueWork(context);
+          spare.startCancellingOverdueWork(context);
+        };
     this.queryLane =
         Batcher.create(
             context,
@@ -103,10 +87,16 @@ public final class JdbcLockStore implements LockStore {
       lasting.add(Guarantee.WAKES_WAITERS);
     }
 
-    Schema.ensure(connection, dialect);
+    schema.ensure(connection, Schema.Part.LOCKS);
     // Changes no token, but shows that this user can write to the tables.
     commands.run(connection, context.namespace(), List.of(Command.floor(0)));
     highestToken.measure(connection);
+  }
+
+  /** Starts the work in the background, and returns this store. */
+  public LockStore start() {
+    startTimers.run();
+    return this;
   }
 
   @Override
@@ -165,13 +155,6 @@ public final class JdbcLockStore implements LockStore {
   @Override
   public void close() {
     closeConnections.run();
-  }
-
-  private static void close(
-      ConnectionSource source, ConnectionWorkers connections, ConnectionWorkers spare) {
-    connections.close();
-    spare.close();
-    source.close().run();
   }
 
   private CompletionStage<Boolean> ask(Command command) {

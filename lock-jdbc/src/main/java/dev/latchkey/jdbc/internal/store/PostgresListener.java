@@ -72,7 +72,7 @@ final class PostgresListener {
 
   private void relay(Connection connection, PGConnection postgres) throws SQLException {
     long reviewNanos = context.nanoTime() + REVIEW.toNanos();
-    while (!Thread.interrupted() && !connections.isStarved()) {
+    while (connections.isOpen() && !connections.isStarved()) {
       for (PGNotification notification : postgres.getNotifications(READ_MILLIS)) {
         waiters.wake(notification.getParameter());
       }

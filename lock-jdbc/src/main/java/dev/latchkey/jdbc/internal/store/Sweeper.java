@@ -58,7 +58,7 @@ final class Sweeper {
     RepeatingTask.start(
         context,
         Duration.ZERO,
-        () -> true,
+        connections::isOpen,
         () -> connections.submit(this::sweep).handle(this::pause));
   }
 
