@@ -139,8 +139,8 @@ public final class Locks {
 
     /**
      * Sets credentials for {@link #url} that change, such as Vault's or an IAM token. The supplier
-     * is called by {@link #build}, and again for new logins, on a thread where it may block. It
-     * should return within the store timeout. If it throws then, its last answer is used.
+     * is called by {@link #build}, and again for new logins, on a thread where it may block. If it
+     * then throws, or takes over a second, that login uses its last answer.
      */
     public Builder credentials(Supplier<Credentials> supplier) {
       credentials = requireNonNull(supplier, "supplier");

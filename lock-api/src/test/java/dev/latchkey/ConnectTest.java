@@ -14,9 +14,11 @@ import dev.latchkey.testing.MemoryStore;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
@@ -80,6 +82,37 @@ class ConnectTest {
     }
     assertThat(answers).isEmpty();
     assertThat(new Credentials("me", "s3cret").toString()).doesNotContain("s3cret");
+  }
+
+  @Test
+  void aSupplierThatHangsDelaysNoLoginForLong() {
+    var answers = new Semaphore(1);
+    StoreUrl url =
+        StoreUrl.parse("redis://host")
+            .withCredentialsFrom(
+                () -> {
+                  answers.acquireUninterruptibly();
+                  return new Credentials(null, "first");
+                });
+    assertThat(url.withFreshCredentials().thenApply(StoreUrl::password))
+        .succeedsWithin(LONG)
+        .isEqualTo(Optional.of("first"));
+    answers.release();
+  }
+
+  @Test
+  void anAtSignAmongADriversOptionsEndsNoPassword() {
+    for (String start :
+        List.of(
+            "h2:tcp://db:9092/app",
+            "derby://db:1527/app",
+            "sqlserver://db:1433",
+            "db2://db:50000/app:a=b")) {
+      String typed = "jdbc:" + start + ";password=p@ssw0rd";
+      assertThat(StoreUrl.parse(typed).driverUrl()).isEqualTo(typed);
+      assertThat(StoreUrl.parse(typed).toString()).doesNotContain("ssw0rd");
+    }
+    assertThat(StoreUrl.parse("jdbc:mysql://me:a;b=c@db/app").password()).hasValue("a;b=c");
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class CredentialSource {
   private static final System.Logger LOG = System.getLogger("dev.latchkey");
+
+  /** A supplier that hangs must not keep a client from logging in before its holds run out. */
+  private static final long PATIENCE_MILLIS = 1000;
 
   private final Supplier<Credentials> supplier;
   private Credentials latest;
@@ -30,7 +34,10 @@ final class CredentialSource {
     return latest;
   }
 
-  /** Asks the supplier again. If it fails, gives its last answer, which may well still work. */
+  /**
+   * Asks the supplier again. If it fails or is slow, gives its last answer, which may well still
+   * work.
+   */
   synchronized CompletionStage<Credentials> refresh() {
     CompletableFuture<Credentials> answer = reading;
     if (answer == null) {
@@ -38,6 +45,7 @@ final class CredentialSource {
       Thread thread = new Thread(() -> started.complete(read()), "latchkey-credentials");
       thread.setDaemon(true);
       thread.start();
+      started.completeOnTimeout(latest, PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
       answer = started;
       reading = started;
     }
@@ -47,7 +55,7 @@ final class CredentialSource {
   private Credentials read() {
     try {
       return finish(ask(supplier), null);
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       return finish(latest(), e);
     }
   }

@@ -50,8 +50,9 @@ public final class StoreUrl {
           "(?<scheme>(?:jdbc:)?[a-z][a-z0-9+.-]*):"
               // As in jdbc:h2:tcp://host
               + "(?:(?<transport>(?<=^jdbc:[a-z0-9]{1,20}:)[a-z]+:|)//"
-              // These two have their options, which may hold an @, before any question mark.
-              + "(?:(?<!sqlserver://|db2://)(?<user>[^:/?]*)(?::(?<password>[^?]*))?@)?"
+              // Some JDBC URLs have their options, which may hold an @, after a semicolon or a
+              // colon.
+              + "(?:(?<!db2://)(?!(?<=^jdbc:[a-z0-9:]{1,40}//)(?<!postgresql://|mysql://|mariadb://)[^?@]*;\\w+=)(?<user>[^:/?]*)(?::(?<password>[^?]*))?@)?"
               + "(?<hosts>[^/?]*))?"
               + "(?<path>[^?]*)(?:\\?(?<query>.*))?",
           Pattern.CASE_INSENSITIVE);

@@ -21,7 +21,16 @@ import picocli.CommandLine.Option;
 @Command(name = "speed", description = "Races Latchkey against each store's own lock clients.")
 final class SpeedCommand extends StoreCommand<SpeedResult> {
   private static final List<Store> WITH_PEERS =
-      List.of(Store.REDIS, Store.REDLOCK, Store.ZOOKEEPER, Store.ETCD, Store.CONSUL, Store.POSTGRESQL, Store.MONGODB, Store.DYNAMODB, Store.AZURE);
+      List.of(
+          Store.REDIS,
+          Store.REDLOCK,
+          Store.ZOOKEEPER,
+          Store.ETCD,
+          Store.CONSUL,
+          Store.POSTGRESQL,
+          Store.MONGODB,
+          Store.DYNAMODB,
+          Store.AZURE);
 
   @Option(
       names = "--workloads",

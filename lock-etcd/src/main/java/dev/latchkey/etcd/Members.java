@@ -7,6 +7,7 @@ import dev.latchkey.internal.support.Stages;
 import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.internal.support.UrlParts;
 import dev.latchkey.spi.StoreContext;
+import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ProxySelector;
@@ -35,6 +36,14 @@ final class Members {
         && addresses.stream().allMatch(InetSocketAddress::isUnresolved)) {
       throw new LockUnavailableException(
           "Cannot connect to etcd: unknown host " + typed.get(0).getHostString(), null);
+    }
+    // Many networks drop IPv6 in silence, and the first connection has no time to find that out.
+    List<InetSocketAddress> known = addresses;
+    for (int i = 0;
+        i < known.size()
+            && !(known.get((turn + 1) % known.size()).getAddress() instanceof Inet4Address);
+        i++) {
+      turn++;
     }
   }
 

@@ -18,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -37,6 +38,10 @@ final class OwnClient {
 
   private final StoreContext context;
   private final List<InetSocketAddress> typed;
+
+  /** Not the client's id, which the two stores of a bridge share. */
+  private final String loginId = UUID.randomUUID().toString();
+
   private final ClientTls tls;
   private final CuratorFramework curator;
   private final Map<ZooKeeper, ServerRotation> serversBySession =
@@ -122,7 +127,7 @@ final class OwnClient {
     } finally {
       closer.interrupt();
       tls.close();
-      SaslLogins.remove(context.clientId());
+      SaslLogins.remove(loginId);
     }
   }
 
@@ -156,8 +161,7 @@ final class OwnClient {
     SaslCredentials credentials = new SaslCredentials(url, context.storeTimeout());
     beforeConnecting = credentials::refresh;
     config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "true");
-    config.setProperty(
-        ZKClientConfig.LOGIN_CONTEXT_NAME_KEY, SaslLogins.add(context.clientId(), credentials));
+    config.setProperty(ZKClientConfig.LOGIN_CONTEXT_NAME_KEY, SaslLogins.add(loginId, credentials));
     // The driver's default forbids DIGEST-MD5, its one SASL mechanism with passwords.
     config.setProperty("zookeeper.fips-mode", "false");
   }

@@ -20,22 +20,22 @@ final class SaslLogins extends Configuration {
   }
 
   /** Returns the name of the client's new section. */
-  static synchronized String add(String clientId, SaslCredentials credentials) {
+  static synchronized String add(String loginId, SaslCredentials credentials) {
     Configuration current = Configuration.getConfiguration();
     if (!(current instanceof SaslLogins)) {
       Configuration.setConfiguration(new SaslLogins(current));
     }
     SECTIONS.put(
-        section(clientId),
+        section(loginId),
         new AppConfigurationEntry(
             SubjectCapture.class.getName(),
             AppConfigurationEntry.LoginModuleControlFlag.REQUIRED,
             Map.of(SubjectCapture.OPTION, credentials)));
-    return section(clientId);
+    return section(loginId);
   }
 
-  static void remove(String clientId) {
-    SECTIONS.remove(section(clientId));
+  static void remove(String loginId) {
+    SECTIONS.remove(section(loginId));
   }
 
   @Override
@@ -51,7 +51,7 @@ final class SaslLogins extends Configuration {
     replaced.refresh();
   }
 
-  private static String section(String clientId) {
-    return "latchkey-" + clientId;
+  private static String section(String loginId) {
+    return "latchkey-" + loginId;
   }
 }

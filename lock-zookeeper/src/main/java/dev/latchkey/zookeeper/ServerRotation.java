@@ -9,8 +9,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.ZooKeeper;
@@ -36,7 +34,8 @@ final class ServerRotation implements HostProvider {
   private final HostProvider servers;
   private final int count;
   private final Runnable beforeConnecting;
-  private final Map<String, Integer> turns = new ConcurrentHashMap<>();
+  private final int entries;
+  private int lookUps;
   private final int firstTurn = ThreadLocalRandom.current().nextInt(1 << 16);
   private final StoreContext context;
   private volatile boolean tried;
@@ -50,6 +49,7 @@ final class ServerRotation implements HostProvider {
     this.servers =
         new StaticHostProvider(
             new ConnectStringParser(addresses).getServerAddresses(), this::nextAddressOf);
+    this.entries = servers.size();
     this.count = count;
     this.beforeConnecting = beforeConnecting;
     this.context = context;
@@ -123,7 +123,8 @@ final class ServerRotation implements HostProvider {
   private InetAddress[] nextAddressOf(String name) throws UnknownHostException {
     InetAddress[] all = InetAddress.getAllByName(name);
     Arrays.sort(all, Comparator.comparing(InetAddress::getHostAddress));
-    int turn = firstTurn + turns.merge(name, 1, Integer::sum);
+    // The driver goes through its entries in turn, and two may have one name.
+    int turn = firstTurn + lookUps++ / entries;
     return new InetAddress[] {all[Math.floorMod(turn, all.length)]};
   }
 }

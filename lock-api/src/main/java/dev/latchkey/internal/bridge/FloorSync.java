@@ -30,7 +30,17 @@ final class FloorSync {
 
   /** Levels the floors now, and from then on. The result fails if either store does. */
   CompletableFuture<Void> start() {
-    return CompletableFuture.supplyAsync(this::repeat, context.loop()).thenCompose(first -> first);
+    return CompletableFuture.supplyAsync(this::repeat, context.loop())
+        .thenCompose(first -> first)
+        .whenCompleteAsync(
+            (done, failure) -> {
+              // There will be no bridge, but a lazy client's loop goes on.
+              if (failure != null) {
+                stopped = true;
+                next.cancel();
+              }
+            },
+            context.loop());
   }
 
   /** Levels the floors a last time, if the stores answer. Blocks. */

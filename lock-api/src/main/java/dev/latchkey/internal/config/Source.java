@@ -35,7 +35,10 @@ public record Source(Optional<StoreUrl> url, StoreSettings opener, Supplier<Time
     LockProvider provider = Providers.find(typed);
     typed.flag("create"); // Refuses a bad value, also for a store that has nothing to create.
     StoreUrl url;
-    if (given instanceof Fixed && typed.option("passwordFile").isEmpty()) {
+    // A pipe can be read only once.
+    boolean hasFile =
+        typed.option("passwordFile", Path::of).filter(Files::isRegularFile).isPresent();
+    if (given instanceof Fixed && !hasFile) {
       Credentials only = credentials(typed, given);
       url = typed.withCredentials(only.user(), only.password());
     } else {

@@ -52,7 +52,9 @@ final class CallerContext {
     try {
       byte[] bytes = Base64.getMimeDecoder().decode(Files.readAllBytes(base64));
       Map<String, String> variables = new HashMap<>();
-      Stream.of(new String(bytes, Charset.defaultCharset()).split("\0"))
+      Stream.of(
+              new String(bytes, Charset.forName(System.getProperty("sun.jnu.encoding")))
+                  .split("\0"))
           .map(pair -> pair.split("=", 2))
           .filter(pair -> pair.length == 2)
           .forEach(pair -> variables.putIfAbsent(pair[0], pair[1]));

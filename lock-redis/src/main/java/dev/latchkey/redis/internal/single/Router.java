@@ -156,16 +156,24 @@ final class Router {
    * call waits for this, and a user may lack the right to it.
    */
   private CompletionStage<?> greet(Endpoint server, Pipeline pipeline) {
-    pipeline
-        .send("INFO", "replication")
-        .thenAccept(
-            info -> {
-              Matcher id = REPLICATION_ID.matcher(info.toString());
-              String former = id.find() ? replicationIds.put(server, id.group(1)) : null;
-              if (former != null && !former.equals(id.group(1))) {
-                setup.context().schedule(Duration.ZERO, () -> onNewMaster.accept(link(server)));
-              }
-            });
-    return CompletableFuture.completedFuture(pipeline);
+    CompletableFuture<Object> replication = pipeline.send("INFO", "replication");
+    replication.thenAccept(
+        info -> {
+          Matcher id = REPLICATION_ID.matcher(info.toString());
+          String former = id.find() ? replicationIds.put(server, id.group(1)) : null;
+          if (former != null && !former.equals(id.group(1))) {
+            setup.context().schedule(Duration.ZERO, () -> onNewMaster.accept(link(server)));
+          }
+        });
+    // Where nobody else says who the master is, a replica must lose to the name's other addresses.
+    return masters.failsOver()
+        ? CompletableFuture.completedFuture(pipeline)
+        : replication.exceptionally(hidden -> "").thenAccept(Router::refuseReplica);
+  }
+
+  private static void refuseReplica(Object info) {
+    if (info.toString().contains("role:slave")) {
+      throw new IllegalArgumentException("the server is a replica; name its master");
+    }
   }
 }

@@ -35,6 +35,10 @@ public final class Opening {
       } catch (TimeoutException e) {
         throw RedisErrors.cannotOpen(what, new TimeoutException("it did not answer in time"));
       } catch (ExecutionException e) {
+        if (Failures.unwrap(e) instanceof IllegalArgumentException mistake) {
+          throw new IllegalArgumentException(
+              "Cannot use " + what + ": " + mistake.getMessage(), mistake);
+        }
         if (current.equals(previous) || Failures.find(e, TimeoutException.class).isEmpty()) {
           throw RedisErrors.cannotOpen(what, e);
         }
