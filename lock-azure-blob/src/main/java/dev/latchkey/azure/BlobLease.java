@@ -82,12 +82,16 @@ final class BlobLease {
 
   /** Gives false if the lease was broken, or has had another holder since. */
   CompletionStage<Boolean> renew() {
-    return call(() -> container.send(request("renew").setHeader(ID, id)).succeeded(NOT_OURS));
+    return context.bounded(container.call(() -> asHolder("renew")));
   }
 
   /** Gives false if the request did not have the lease. */
   CompletionStage<Boolean> release() {
-    return call(() -> container.send(request("release").setHeader(ID, id)).succeeded(NOT_OURS));
+    return call(() -> asHolder("release"));
+  }
+
+  private boolean asHolder(String action) throws Exception {
+    return container.send(request(action).setHeader(ID, id)).succeeded(NOT_OURS);
   }
 
   private HttpRequest request(String action) {
@@ -96,6 +100,6 @@ final class BlobLease {
 
   // The dependents call the record kit, and so must be on its thread.
   private CompletionStage<Boolean> call(Callable<Boolean> work) {
-    return context.bounded(container.call(work));
+    return context.bounded(container.callApart(work));
   }
 }

@@ -42,6 +42,8 @@ final class BlobRecords implements RecordStore {
   private static final String CLOCK = FOLDER + "clock";
   private static final String METADATA = "latchkey";
   private static final HttpHeaderName TEXT = HttpHeaderName.fromString("x-ms-meta-" + METADATA);
+  private static final HttpHeaderName SNAPSHOTS =
+      HttpHeaderName.fromString("x-ms-delete-snapshots");
 
   /** Azure takes 8 KB of metadata, but some proxies take only 4 KB of headers. */
   private static final int MAX_METADATA_LENGTH = 3_000;
@@ -79,10 +81,13 @@ final class BlobRecords implements RecordStore {
   @Override
   public CompletionStage<Boolean> delete(String key, String expected) {
     return container.call(
-        () ->
-            container
-                .send(onCondition(container.request(DELETE, FOLDER + key, ""), expected))
-                .succeeded("ConditionNotMet", "BlobNotFound"));
+        () -> {
+          // A snapshot that some tool has taken would otherwise forbid every deletion.
+          HttpRequest request =
+              container.request(DELETE, FOLDER + key, "").setHeader(SNAPSHOTS, "include");
+          Reply reply = container.send(onCondition(request, expected));
+          return reply.succeeded("ConditionNotMet", "BlobNotFound");
+        });
   }
 
   @Override

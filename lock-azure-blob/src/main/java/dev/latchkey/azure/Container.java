@@ -31,11 +31,14 @@ final class Container {
   private static final HttpHeaderName VERSION = HttpHeaderName.fromString("x-ms-version");
   private static final HttpHeaderName BLOB_TYPE = HttpHeaderName.fromString("x-ms-blob-type");
 
+  private static final int THREADS_APART = 8;
+
   private final String address;
   private final Connection connection;
   private final boolean mayCreate;
   private final StoreContext context;
   private final DriverThreads threads;
+  private final DriverThreads threadsApart;
 
   Container(
       String address, Connection connection, boolean mayCreate, int calls, StoreContext context) {
@@ -44,6 +47,7 @@ final class Container {
     this.mayCreate = mayCreate;
     this.context = context;
     this.threads = new DriverThreads("azure-blob", calls, context);
+    this.threadsApart = new DriverThreads("azure-blob-lease", THREADS_APART, context);
   }
 
   /** Escapes a part of a path or of a query. */
@@ -54,6 +58,11 @@ final class Container {
   /** Runs work that sends requests, for at most the store timeout. */
   <T> CompletionStage<T> call(Callable<T> work) {
     return threads.call(() -> interruptAfter(context.storeTimeout(), work));
+  }
+
+  /** Like {@link #call}, for work that the kit does not limit, and that must delay no renewal. */
+  <T> CompletionStage<T> callApart(Callable<T> work) {
+    return threadsApart.call(() -> interruptAfter(context.storeTimeout(), work));
   }
 
   /** Like {@link #call}, with time to load classes and to fetch a first token. */
@@ -102,6 +111,7 @@ final class Container {
 
   void close() {
     threads.close();
+    threadsApart.close();
     connection.close();
   }
 

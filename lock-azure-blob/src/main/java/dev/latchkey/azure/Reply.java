@@ -63,7 +63,8 @@ record Reply(int status, HttpHeaders headers, BinaryData body) {
     if (List.of(expectedErrors).contains(errorCode())) {
       return false;
     }
-    if (status >= 400 && status <= 405 && !errorCode().isEmpty()) {
+    boolean isRejected = status >= 400 && status <= 405 && !errorCode().isEmpty();
+    if (isRejected || errorCode().startsWith("BlobImmutable")) {
       throw new StoreRefusedException(summary() + advice(), null);
     }
     throw new IOException(summary() + advice());
@@ -82,6 +83,8 @@ record Reply(int status, HttpHeaders headers, BinaryData body) {
           ": the account's network rules or the credentials do not allow the request";
       case "AuthorizationPermissionMismatch" ->
           ": locks need to read, write, delete and list the container's blobs";
+      case "BlobImmutableDueToPolicy", "BlobImmutableDueToLegalHold" ->
+          ": locks need a container whose blobs may be changed";
       case "ServerBusy" -> ": Azure is throttling requests";
       case "" -> ", with no error code of Blob Storage's";
       default -> "";

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** The connection of a client that was made from a URL. It follows a password that changes. */
 final class UrlConnection implements Connection {
   private static final Pattern KEY = Pattern.compile("[A-Za-z0-9+/]+={0,2}");
-  private static final Pattern SAS = Pattern.compile("\\??(\\w+=[^&;\\s]*&)*sig=[^;\\s]+");
+
+  /** Has only what is legal in a URL, since the error for anything else would quote the SAS. */
+  private static final Pattern SAS =
+      Pattern.compile("\\??(?=(.*&)?sig=)([\\w.~:,+/=&-]++|%\\p{XDigit}{2})++");
+
   private static final String IDENTITY = "com.azure.identity.DefaultAzureCredentialBuilder";
 
   private record Login(Optional<String> password, HttpPipeline pipeline) {}

@@ -16,6 +16,7 @@ import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
 import dev.latchkey.LossReason;
 import dev.latchkey.spi.StoreRefusedException;
+import dev.latchkey.spi.record.RecordLocks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,9 +78,20 @@ class ConnectingTest extends OnAzurite {
   }
 
   @Test
+  void aSnapshotOfARecordDoesNotStopItsRelease() {
+    LockHandle held = hold(connect("").lock("x"));
+    container.getBlobClient(BlobRecords.FOLDER + RecordLocks.keyOf("shop", "x")).createSnapshot();
+    held.close();
+
+    assertThat(isFree(connect("").lock("x"))).isTrue();
+  }
+
+  @Test
   void aWrongPasswordIsARefusalAndIsNotShown() {
     expectRefusal(url(""), "d3Jvbmcta2V5", "403");
     expectRefusal(url(""), "AccountName=a;AccountKey=d3Jvbmcta2V5", "give only the AccountKey");
+    expectRefusal(url(""), "sv=1&sig=s3cret\"", "neither an account key");
+    expectRefusal(url(""), "sv=1&sig=s3cret%3", "neither an account key");
   }
 
   @Test

@@ -17,6 +17,7 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
+import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,7 @@ class OwnClientTest extends OnAzurite {
   private static final HttpHeaderName LEASE_ACTION = HttpHeaderName.fromString("x-ms-lease-action");
 
   private final List<String> requests = new CopyOnWriteArrayList<>();
+  private final CompletableFuture<Boolean> endOfStall = new CompletableFuture<>();
   private volatile Function<HttpRequest, ErrorReply> fault;
 
   @Test
@@ -69,6 +71,35 @@ class OwnClientTest extends OnAzurite {
     await().atMost(PATIENCE).until(() -> !only("lease").isEmpty() && !only("lock").isEmpty());
     assertThat(only("lease")).containsOnly("renew");
     assertThat(only("lock")).containsOnly("metadata");
+  }
+
+  @Test
+  void slowCallsForOtherLeasesCostNoHold() {
+    LockClient locks =
+        open(
+            Locks.builder()
+                .store(AzureBlobSettings.of(client()).withBlobLeases(true))
+                .lease(Duration.ofSeconds(4))
+                .storeTimeout(PATIENCE));
+    LockHandle held = hold(locks.lock("x"));
+    try {
+      for (int i = 0; i < 20; i++) {
+        locks.lock("stalled" + i).acquireAsync(PATIENCE);
+      }
+      await().during(Duration.ofSeconds(5)).atMost(PATIENCE).until(held::isHeld);
+    } finally {
+      endOfStall.complete(true);
+    }
+  }
+
+  @Test
+  void anImmutableContainerIsARefusal() {
+    LockClient locks = openOwn();
+    fault = request -> new ErrorReply(request, 409, "BlobImmutableDueToPolicy");
+
+    assertThatThrownBy(() -> locks.lock("x").acquire(PATIENCE))
+        .hasRootCauseInstanceOf(StoreRefusedException.class)
+        .hasMessageContaining("whose blobs may be changed");
   }
 
   @Test
@@ -138,6 +169,9 @@ class OwnClientTest extends OnAzurite {
           @Override
           public HttpResponse sendSync(HttpRequest request, Context context) {
             requests.add(describe(request));
+            if (request.getUrl().getPath().contains("/shop/stalled")) {
+              endOfStall.join();
+            }
             Function<HttpRequest, ErrorReply> now = fault;
             return now == null ? HTTP.sendSync(request, context) : now.apply(request);
           }
