@@ -215,7 +215,7 @@ final class Agents {
     }
 
     CompletionStage<HttpResponse<String>> start() {
-      if (!token.matches("[ -~]*")) {
+      if (token.chars().anyMatch(each -> each < ' ' || each > '~')) {
         // The JDK's own message would quote it.
         return failedFuture(
             new StoreRefusedException("The ACL token is not printable ASCII", null));

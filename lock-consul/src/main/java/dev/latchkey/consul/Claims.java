@@ -10,6 +10,7 @@ import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -87,10 +88,27 @@ final class Claims {
                 endAfter(keep, session);
                 return completedFuture(true);
               }
+              if (result.failedAt(0)) {
+                return settle(key, id, keep, session);
+              }
               end(session, 0);
-              return result.failedAt(0)
-                  ? claim(key, id, keep)
-                  : failedFuture(new IllegalStateException("Consul said " + result.errors()));
+              throw new IllegalStateException("Consul said " + result.errors());
+            });
+  }
+
+  /** A proxy may deliver a write twice, so the key that was in the way may be this very claim. */
+  private CompletionStage<Boolean> settle(String key, String id, Duration keep, String session) {
+    return transactions
+        .read(List.of(key))
+        .thenCompose(
+            read -> {
+              Optional<Stored> found = read.get(key);
+              if (found.filter(claim -> claim.session().equals(session)).isEmpty()) {
+                end(session, 0);
+              }
+              return found.isPresent()
+                  ? completedFuture(isWonBy(id, found.get()))
+                  : claim(key, id, keep);
             });
   }
 

@@ -22,7 +22,6 @@ final class ConsulClient {
   final Transactions transactions;
   final Sessions sessions;
   final Claims claims;
-  final Watches watches;
   private @Nullable ConsulDriver current;
 
   private ConsulClient(StoreUrl url, boolean tls, StoreContext context, Supplier<Http> http) {
@@ -42,7 +41,6 @@ final class ConsulClient {
     this.transactions = new Transactions(agents, layout, context);
     this.sessions = new Sessions(agents, node, mayRegister, context.clientId());
     this.claims = new Claims(transactions, sessions, context);
-    this.watches = new Watches(agents, transactions, context);
   }
 
   /** Connects. Asks for {@code http} only once the settings have been checked. */

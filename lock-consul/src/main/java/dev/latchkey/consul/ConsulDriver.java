@@ -22,12 +22,14 @@ final class ConsulDriver implements SessionDriver {
   final ConsulSession session;
   final Slots slots = new Slots();
   final Gates gates;
+  final Watches watches;
   final Sweeper sweeper;
   private final SessionWaiters waiters = new SessionWaiters();
 
   ConsulDriver(ConsulClient client) {
     this.client = client;
-    this.session = new ConsulSession(client, waiters::sessionEnded);
+    this.session = new ConsulSession(client, this::sessionEnded);
+    this.watches = new Watches(client.agents, client.transactions, client.context);
     this.gates = new Gates(session);
     this.sweeper = new Sweeper(client, session, slots);
   }
@@ -135,5 +137,10 @@ final class ConsulDriver implements SessionDriver {
   /** A gate that is still on the session when that ends would stay shut for the lock delay. */
   CompletionStage<?> close() {
     return sweeper.idle().thenCompose(idle -> session.close());
+  }
+
+  private void sessionEnded() {
+    watches.clear();
+    waiters.sessionEnded();
   }
 }

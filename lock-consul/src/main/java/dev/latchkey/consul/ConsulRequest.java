@@ -53,7 +53,7 @@ final class ConsulRequest implements RequestDriver {
     this.driver = driver;
     this.session = driver.session;
     this.transactions = driver.client.transactions;
-    this.watches = driver.client.watches;
+    this.watches = driver.watches;
   }
 
   @Override

@@ -47,10 +47,16 @@ record Op(String verb, String key, String value, long flags, String session, lon
     JsonObject fields = new JsonObject();
     fields.addProperty("Verb", verb);
     fields.addProperty("Key", key);
-    fields.addProperty("Value", Base64.getEncoder().encodeToString(value.getBytes(UTF_8)));
-    fields.addProperty("Flags", flags);
-    fields.addProperty("Session", session);
-    fields.addProperty("Index", index);
+    if (!value.isEmpty()) {
+      fields.addProperty("Value", Base64.getEncoder().encodeToString(value.getBytes(UTF_8)));
+    }
+    if (!session.isEmpty()) {
+      fields.addProperty("Session", session);
+      fields.addProperty("Flags", flags);
+    }
+    if (index != 0) {
+      fields.addProperty("Index", index);
+    }
     JsonObject op = new JsonObject();
     op.add("KV", fields);
     return op;

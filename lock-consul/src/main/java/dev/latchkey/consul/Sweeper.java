@@ -1,5 +1,7 @@
 package dev.latchkey.consul;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.latchkey.LockMode;
 import dev.latchkey.internal.support.RepeatingTask;
 import dev.latchkey.internal.support.Stages;
@@ -20,6 +22,7 @@ import java.util.function.Supplier;
  */
 final class Sweeper {
   private static final int QUEUES_AT_ONCE = 256;
+  private static final int TRIES = 4;
 
   /** Four to a lease. A write that arrives later still is left to the sweep of the namespace. */
   private static final int SWEEPS_OF_A_SUSPECT = 40;
@@ -121,11 +124,19 @@ final class Sweeper {
 
   private CompletionStage<?> sweepBatch(List<Batcher.Call<Optional<String>, Boolean>> batch) {
     return Stages.all(
-            batch.stream().flatMap(call -> call.input().stream()).distinct().map(this::sweepQueue))
+            batch.stream()
+                .flatMap(call -> call.input().stream())
+                .distinct()
+                .map(queue -> sweepQueue(queue, TRIES)))
         .thenRun(() -> batch.forEach(call -> call.complete(true)));
   }
 
-  private CompletionStage<Void> sweepQueue(String queue) {
+  /** Tries again at once: the client may be closing, with a gate still on its session. */
+  private CompletionStage<Void> sweepQueue(String queue, int tries) {
+    if (tries == 0) {
+      sweepAgain(queue, 1);
+      return completedFuture(null);
+    }
     return client
         .transactions
         .read(List.of(queue + "/"))
@@ -133,10 +144,12 @@ final class Sweeper {
             read ->
                 session
                     .withoutExpired(read.requestsIn(queue))
-                    .thenCompose(requests -> tidy(queue, requests, read.get(Layout.gate(queue)))));
+                    .thenCompose(requests -> tidy(queue, requests, read.get(Layout.gate(queue)))))
+        .thenCompose(isTidy -> isTidy ? completedFuture(null) : sweepQueue(queue, tries - 1));
   }
 
-  private CompletionStage<Void> tidy(String queue, List<Stored> requests, Optional<Stored> gate) {
+  private CompletionStage<Boolean> tidy(
+      String queue, List<Stored> requests, Optional<Stored> gate) {
     List<List<Op>> writes = new ArrayList<>();
     List<Stored> left = new ArrayList<>();
     for (Stored request : requests) {
@@ -163,7 +176,6 @@ final class Sweeper {
       }
     }
     return Stages.all(writes.stream().map(ops -> client.transactions.write(ops.get(0).key(), ops)))
-        .thenAccept(
-            results -> sweepAgain(queue, results.stream().allMatch(Result::succeeded) ? 0 : 1));
+        .thenApply(results -> results.stream().allMatch(Result::succeeded));
   }
 }

@@ -87,10 +87,6 @@ final class Transactions {
     if (parts.stream().mapToInt(part -> part.ops.size()).sum() <= MAX_OPS) {
       return transact(kind, parts);
     }
-    return inHalves(kind, parts);
-  }
-
-  private CompletionStage<Void> inHalves(Kind kind, List<Part> parts) {
     int half = parts.size() / 2;
     return send(kind, parts.subList(0, half))
         .thenAcceptBoth(send(kind, parts.subList(half, parts.size())), (first, second) -> {});
@@ -142,13 +138,16 @@ final class Transactions {
     return others.isEmpty() ? completedFuture(null) : transact(kind, others);
   }
 
-  /** A write gives its key without the value, and a later read of that key replaces it. */
+  /**
+   * A write or a check gives its key without the value. That must not replace what a read gave: one
+   * call lists a queue, the next checks a holder's key, and the holder drops out of the list.
+   */
   private Result result(JsonObject reply) {
     NavigableMap<String, Stored> keys = new TreeMap<>();
     if (reply.get("Results") instanceof JsonArray results) {
       for (JsonElement each : results) {
         Stored stored = Stored.parse(each.getAsJsonObject().get("KV"));
-        keys.put(stored.key(), stored);
+        keys.merge(stored.key(), stored, (old, next) -> next.value().isEmpty() ? old : next);
       }
     }
     Stored offset = keys.get(layout.tokenOffset());

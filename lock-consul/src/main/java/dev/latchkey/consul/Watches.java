@@ -1,9 +1,12 @@
 package dev.latchkey.consul;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.latchkey.consul.Agents.Kind;
 import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.StoreContext;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,7 +21,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 
 /**
- * Tells waiters when the keys that block them change. None of a client's waiters can be granted
+ * Tells waiters when the keys that block them change. None of a session's waiters can be granted
  * before its first in the same queue, so one blocking query serves a queue.
  */
 final class Watches {
@@ -68,6 +71,11 @@ final class Watches {
     watch(queue);
   }
 
+  /** Forgets all followers. The requests of a session that has ended never unfollow. */
+  synchronized void clear() {
+    queues.clear();
+  }
+
   private void watch(String queue) {
     Stored first;
     synchronized (this) {
@@ -98,25 +106,29 @@ final class Watches {
         Layout.path(seen.key()) + "?index=" + seen.modifiedAt() + "&wait=" + WAIT.toSeconds() + "s";
     agents
         .send(new Agents.Call(Kind.WATCH, path, null))
-        .thenAccept(
-            response ->
-                report(
-                    seen.key(),
-                    response.statusCode() == 404
-                        ? Optional.empty()
-                        : Optional.of(Stored.parse(Agents.json(response).getAsJsonArray().get(0))),
-                    response.headers().firstValueAsLong("X-Consul-Index").orElseThrow()))
+        // Consul 1.12.0 and some proxies decode a path twice, and so answer for another key.
+        .thenCompose(response -> path.contains("%") ? check(seen) : believe(seen, response))
         .whenComplete(
-            (done, failure) -> {
+            (isSound, failure) -> {
               synchronized (this) {
                 queried.remove(seen.key());
               }
-              if (failure == null) {
+              if (failure == null && isSound) {
                 watch(QueueEntry.parentOf(seen.key()));
               } else {
                 pollSoon();
               }
             });
+  }
+
+  private CompletionStage<Boolean> believe(Stored seen, HttpResponse<String> response) {
+    report(
+        seen.key(),
+        response.statusCode() == 404
+            ? Optional.empty()
+            : Optional.of(Stored.parse(Agents.json(response).getAsJsonArray().get(0))),
+        response.headers().firstValueAsLong("X-Consul-Index").orElseThrow());
+    return completedFuture(true);
   }
 
   private void pollSoon() {
@@ -153,14 +165,15 @@ final class Watches {
             });
   }
 
-  /** The read began after {@code seen} was read, so it is later than that. */
-  private CompletionStage<Void> check(Stored seen) {
+  /** Reads a key, which is later than {@code seen} was read, and gives whether it has changed. */
+  private CompletionStage<Boolean> check(Stored seen) {
     return transactions
         .read(List.of(seen.key()))
-        .thenAccept(
+        .thenApply(
             read -> {
               Optional<Stored> now = read.get(seen.key());
               report(seen.key(), now, now.map(Stored::modifiedAt).orElse(seen.modifiedAt() + 1));
+              return !now.equals(Optional.of(seen));
             });
   }
 
