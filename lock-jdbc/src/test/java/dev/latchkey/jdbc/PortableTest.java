@@ -11,12 +11,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
+import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
 import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.record.RecordLocks;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -284,6 +287,37 @@ class PortableTest {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(artifact)
         .satisfies(ConnectTest::showsNoPassword);
+  }
+
+  @Test
+  void theRestOfAPasswordAfterAQuestionMarkReachesNoDriver() {
+    assertThatThrownBy(() -> Locks.connect("jdbc:h2:mem:a;password=x?s3cret;MODE=Oracle"))
+        .hasMessageContaining("a password that has a ?")
+        .satisfies(ConnectTest::showsNoPassword);
+  }
+
+  // On Derby, as on Oracle and Db2, each user has a schema of its own.
+  @Test
+  void aRotationToAnotherUserCreatesNoSecondTable() {
+    Database database = Engine.DERBY.empty();
+    AtomicReference<String> user = new AtomicReference<>("APP");
+    try (HikariDataSource rotating =
+            new HikariDataSource() {
+              @Override
+              public Connection getConnection() throws SQLException {
+                return DriverManager.getConnection(database.url(), user.get(), "unused");
+              }
+            };
+        LockClient locks = Workloads.builder().store(JdbcSettings.of(rotating)).build()) {
+      user.set("NEXT");
+
+      assertThatThrownBy(() -> locks.admin().inspect("a"))
+          .isInstanceOf(LockUnavailableException.class);
+      assertThat(
+              database.number(
+                  "SELECT COUNT(*) FROM sys.systables WHERE tablename = 'LATCHKEY_RECORD'"))
+          .isOne();
+    }
   }
 
   @Test

@@ -11,9 +11,10 @@ public final class SqlErrors {
 
   /** Returns whether a table or routine is missing, or closed to this user. */
   public static boolean concernsSchema(Throwable failure) {
-    // 42P05 is a clash of prepared statements behind a pooler, which no DDL would cure. S0002 is
-    // SQL Server's.
-    return hasState(failure, "42", "S0002") && !hasState(failure, "42P05");
+    // SQL Server's driver makes up its states from a byte that many errors share.
+    boolean sqlServer = hasState(failure, "S0") && hasCode(failure, 208, 229, 230, 262);
+    // 42P05 is a clash of prepared statements behind a pooler, which no DDL would cure.
+    return sqlServer || (hasState(failure, "42") && !hasState(failure, "42P05"));
   }
 
   /** Returns whether PostgreSQL or the MySQL family says that this user lacks a right. */
@@ -24,7 +25,8 @@ public final class SqlErrors {
 
   /** Returns whether a write broke a constraint, such as a primary key. */
   public static boolean violatesConstraint(Throwable failure) {
-    return hasState(failure, "23");
+    boolean sqlServerWithXopenStates = hasState(failure, "42000") && hasCode(failure, 2601, 2627);
+    return hasState(failure, "23") || sqlServerWithXopenStates;
   }
 
   /** Returns whether the server refuses the credentials. */

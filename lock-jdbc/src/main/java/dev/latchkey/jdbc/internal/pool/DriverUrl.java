@@ -7,6 +7,7 @@ import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
@@ -18,6 +19,9 @@ record DriverUrl(String address, Map<String, String> credentials) {
   /** As H2, SQL Server and others write them. A value with braces or escapes stays in the URL. */
   private static final Pattern AFTER_SEMICOLON =
       Pattern.compile(";(user|password)=([^;{\\\\]*)(?=;|$)", Pattern.CASE_INSENSITIVE);
+
+  private static final Set<String> SEMICOLON_SCHEMES =
+      Set.of("jdbc:sqlserver", "jdbc:db2", "jdbc:h2", "jdbc:hsqldb", "jdbc:derby");
 
   static DriverUrl of(StoreUrl url) {
     Map<String, String> credentials = new HashMap<>();
@@ -42,6 +46,12 @@ record DriverUrl(String address, Map<String, String> credentials) {
       } else {
         options.add(option);
       }
+    }
+    // These drivers take nothing after a ?, so it may be the rest of a password.
+    if (options.length() > 0 && SEMICOLON_SCHEMES.contains(url.scheme())) {
+      throw new IllegalArgumentException(
+          "After the ? of this URL, give only user, password and Latchkey's options. Put the"
+              + " driver's before it, and a password that has a ? in passwordEnv or passwordFile");
     }
     return new DriverUrl(start.replaceFirst("(//[^/]*/[^/;]+)/+$", "$1") + options, credentials);
   }

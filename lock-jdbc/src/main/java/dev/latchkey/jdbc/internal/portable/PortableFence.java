@@ -52,9 +52,13 @@ public final class PortableFence {
       if (Table.insert(connection, session -> Sql.update(session, INSERT, key, token))) {
         return true;
       }
+      // Under XACT_ABORT, the failed insert has rolled back all of the caller's transaction.
+      if (connection.getMetaData().getDatabaseProductName().equals("Microsoft SQL Server")) {
+        break;
+      }
     }
     throw new SQLTransactionRollbackException(
-        "The resource's fence is newer than this transaction's snapshot; roll back and try again",
+        "Another transaction has just created this resource's fence; roll back and try again",
         "40001");
   }
 

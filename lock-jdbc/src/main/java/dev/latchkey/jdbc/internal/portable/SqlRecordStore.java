@@ -54,6 +54,7 @@ public final class SqlRecordStore implements RecordStore {
   private final Vendor vendor;
   private final Table table;
   private final boolean mayCreate;
+  private final @Nullable String firstUser;
   private final boolean isAlwaysReadCommitted;
   private final RecordTraits traits;
 
@@ -75,6 +76,7 @@ public final class SqlRecordStore implements RecordStore {
                 .formatted(vendor.keyType(), vendor.textType()),
             "(record_key, record_version, record_text) VALUES ('test', 'test', 'test')");
     this.mayCreate = source.mayCreate();
+    this.firstUser = connection.getMetaData().getUserName();
     this.isAlwaysReadCommitted =
         source.isOwn() && connection.getTransactionIsolation() == TRANSACTION_READ_COMMITTED;
 
@@ -166,6 +168,12 @@ public final class SqlRecordStore implements RecordStore {
     } catch (SQLException e) {
       if (!SqlErrors.concernsSchema(e)) {
         throw e;
+      }
+      // A rotation gives a new user, with a schema of its own. If it made a table there, the old
+      // connections and the new would each grant the same lock.
+      if (!Objects.equals(firstUser, connection.getMetaData().getUserName())) {
+        throw SqlErrors.refusal(
+            "The new user cannot use the latchkey_record that this client began with", e);
       }
     }
     // The database has lost its data, or the table was dropped.

@@ -93,6 +93,8 @@ record Vendor(
           utc("SELECT SYSUTCDATETIME()"),
           "SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND delayed_durability_desc <> 'FORCED'");
 
+  // The clock is a number, since the driver may shift a timestamp that falls in the hour which the
+  // JVM's zone skips in spring. Day 719163 is 1 January 1970.
   private static final Vendor DB2 =
       new Vendor(
           KEY,
@@ -100,7 +102,11 @@ record Vendor(
           "BIGINT",
           MILLION,
           "%s",
-          utc("SELECT CURRENT TIMESTAMP - CURRENT TIMEZONE FROM SYSIBM.SYSDUMMY1"),
+          millis(
+              """
+              SELECT (BIGINT(DAYS(t)) - 719163) * 86400000 + BIGINT(MIDNIGHT_SECONDS(t)) * 1000 + MICROSECOND(t) / 1000
+              FROM (SELECT CURRENT TIMESTAMP - CURRENT TIMEZONE AS t FROM SYSIBM.SYSDUMMY1) AS utc_now
+              """),
           "SELECT 1 FROM SYSIBM.SYSDUMMY1");
 
   private static final Vendor OTHER =
@@ -176,6 +182,10 @@ record Vendor(
                     .toInstant());
   }
 
+  private static Sql.Work<Instant> millis(String query) {
+    return connection -> Instant.ofEpochMilli(Sql.one(connection, query, row -> row.getLong(1)));
+  }
+
   // A local time would end every lease at once when summer time begins.
   private static Instant otherClock(Connection connection) throws SQLException {
     int type = Sql.one(connection, STANDARD_CLOCK, row -> row.getMetaData().getColumnType(1));
@@ -183,8 +193,7 @@ record Vendor(
       return utc(STANDARD_CLOCK).apply(connection);
     }
     try {
-      String query = "SELECT epoch_millis FROM latchkey_clock";
-      return Instant.ofEpochMilli(Sql.one(connection, query, row -> row.getLong(1)));
+      return millis("SELECT epoch_millis FROM latchkey_clock").apply(connection);
     } catch (SQLException e) {
       if (!SqlErrors.concernsSchema(e)) {
         throw e;
