@@ -49,6 +49,11 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- scripts/test sets one of these if it cannot get that store's server. -->
+    <without.consul>false</without.consul>
+    <without.mongodb>false</without.mongodb>
+    <without.dynamodb>false</without.dynamodb>
+    <without.azure-blob>false</without.azure-blob>
     <maven.install.skip>false</maven.install.skip>
     <maven.source.skip>${maven.install.skip}</maven.source.skip>
     <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>

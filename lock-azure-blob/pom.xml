@@ -13,6 +13,10 @@
   <name>Latchkey for Azure Blob Storage</name>
   <description>Locks on Azure Blob Storage.</description>
 
+  <properties>
+    <skipTests>${without.azure-blob}</skipTests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.latchkey</groupId>

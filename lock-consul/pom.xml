@@ -13,6 +13,10 @@
   <name>Latchkey for Consul</name>
   <description>Locks on Consul.</description>
 
+  <properties>
+    <skipTests>${without.consul}</skipTests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.latchkey</groupId>

@@ -14,6 +14,7 @@
   <description>Locks on DynamoDB.</description>
 
   <properties>
+    <skipTests>${without.dynamodb}</skipTests>
     <aws-sdk.version>2.59.7</aws-sdk.version>
   </properties>
 

@@ -13,6 +13,10 @@
   <name>Latchkey for MongoDB</name>
   <description>Locks on MongoDB.</description>
 
+  <properties>
+    <skipTests>${without.mongodb}</skipTests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.latchkey</groupId>

@@ -4,6 +4,7 @@ import dev.latchkey.servers.AzuriteServer;
 import dev.latchkey.servers.ConsulCluster;
 import dev.latchkey.servers.DynaliteServer;
 import dev.latchkey.servers.EtcdCluster;
+import dev.latchkey.servers.HsqlServer;
 import dev.latchkey.servers.MongoReplicaSet;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresPair;
@@ -40,6 +41,7 @@ enum Deployment {
   POSTGRESQL("PostgreSQL"),
   POSTGRESQL_STANDBY("PostgreSQL with a synchronous standby"),
   MARIADB("MariaDB"),
+  HSQLDB("HSQLDB"),
   MONGODB("MongoDB"),
   DYNAMODB("DynamoDB on Dynalite"),
   AZURE_BLOB("Azure Blob Storage on Azurite");
@@ -88,6 +90,7 @@ enum Deployment {
       case POSTGRESQL_STANDBY ->
           running(new PostgresPair().withEach(Deployment::guarded), Deployment::standby);
       case MARIADB -> running(guarded(new MySqlServer()), ServerFixtures::of);
+      case HSQLDB -> running(guarded(new HsqlServer()), ServerFixtures::of);
       case MONGODB -> running(new MongoReplicaSet().withPassword(PASSWORD), Deployment::mongoDb);
       case DYNAMODB -> running(new DynaliteServer(), Deployment::emulator);
       case AZURE_BLOB ->

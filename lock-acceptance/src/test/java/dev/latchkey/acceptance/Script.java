@@ -16,7 +16,7 @@ abstract class Script implements Callable<Integer> {
       paramLabel = "STORE",
       description =
           "redis, sentinel, cluster, redlock, zookeeper, etcd, consul, postgresql, postgresql-standby,"
-              + " mariadb, h2, mongodb, dynamodb or azure-blob. Default: all.")
+              + " mariadb, hsqldb, mongodb, dynamodb or azure-blob. Default: all.")
   private List<String> stores = new ArrayList<>();
 
   /** The shell script acts on this. */

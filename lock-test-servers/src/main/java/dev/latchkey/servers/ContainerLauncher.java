@@ -6,8 +6,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.BindMode;
+import org.testcontainers.containers.ContainerLaunchException;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.startupcheck.OneShotStartupCheckStrategy;
+import org.testcontainers.images.builder.Transferable;
 
 /**
  * Runs a server from its image. The container has this machine's network, the JVM's user and the
@@ -46,7 +48,12 @@ final class ContainerLauncher implements Launcher {
     container.withLogConsumer(
         frame ->
             Io.run(() -> Files.writeString(log, frame.getUtf8String(), StandardOpenOption.APPEND)));
-    container.start();
+    try {
+      container.start();
+    } catch (ContainerLaunchException e) {
+      // One that ended at once is reported like a local server that did, with the end of its log.
+      Io.run(() -> Files.writeString(log, "\n" + e.getMessage(), StandardOpenOption.APPEND));
+    }
     return new RunningContainer(container);
   }
 
@@ -63,12 +70,13 @@ final class ContainerLauncher implements Launcher {
     GenericContainer<?> container = new GenericContainer<>(program.image());
     String user = Integer.toString(Workspace.userId());
     if (program.refusesRoot()) {
-      // initdb looks its user up by id.
-      bind(container, "/etc/passwd", BindMode.READ_ONLY);
       if (Workspace.userId() == 0) {
         Io.run(() -> LocalLauncher.giveToNobody(folder));
         user = Integer.toString(LocalLauncher.NOBODY);
       }
+      // initdb looks its user up by id. SELinux would refuse a bind of the host's own file.
+      container.withCopyToContainer(
+          Transferable.of("latchkey:x:%s:0::/tmp:/bin/sh\n".formatted(user)), "/etc/passwd");
     }
     String runAs = user;
     bind(container, folder.toString(), BindMode.READ_WRITE);

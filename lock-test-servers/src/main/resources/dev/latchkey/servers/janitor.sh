@@ -10,9 +10,11 @@ for entry in "$doomed"/pids/*; do
   kill -s KILL "${entry##*/}"
 done
 
-# A killed PostgreSQL leaves a System V segment, whose id is on line 7 of its lock file.
+# A killed PostgreSQL leaves a System V segment, whose key and id are on line 7 of its lock file.
+# The id alone could be a stranger's, if the server ran in a container.
 for lock in "$doomed"/*/data/postmaster.pid; do
-  ipcrm -m "$(awk 'NR == 7 { print $2 }' "$lock")"
+  set -- $(sed -n 7p "$lock")
+  ipcs -m | grep -i "$(printf 0x%08x "$1")" | grep -qw "$2" && ipcrm -m "$2"
 done
 
 # A dying process may create one last file.

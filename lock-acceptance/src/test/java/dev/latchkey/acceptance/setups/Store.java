@@ -4,6 +4,7 @@ import dev.latchkey.servers.AzuriteServer;
 import dev.latchkey.servers.ConsulServer;
 import dev.latchkey.servers.DynaliteServer;
 import dev.latchkey.servers.EtcdServer;
+import dev.latchkey.servers.HsqlServer;
 import dev.latchkey.servers.MongoServer;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
@@ -24,6 +25,7 @@ public enum Store {
   CONSUL(() -> guarded(new ConsulServer())),
   POSTGRESQL(() -> guarded(new PostgresServer())),
   MARIADB(() -> guarded(new MySqlServer())),
+  HSQLDB(() -> guarded(new HsqlServer()), Address.LIST, Address.SHARED_NAME),
   MONGODB(() -> guarded(new MongoServer().withReplication()), Address.SHARED_NAME),
   DYNAMODB(DynaliteServer::new, Address.LIST, Address.SHARED_NAME),
   AZURE_BLOB(AzuriteServer::new, Address.LIST, Address.SHARED_NAME, Address.UNDERSCORE);
