@@ -84,10 +84,13 @@ class PortableTest {
 
   @ParameterizedTest
   @EnumSource
-  void aDroppedTableIsCreatedAgain(Engine engine) {
-    Database database = engine.empty();
-    try (LockClient locks = Workloads.builder().url(database.url()).build()) {
-      database.execute("DROP TABLE latchkey_record");
+  void aDroppedTableIsCreatedAgain(Engine engine) throws SQLException {
+    try (HikariDataSource pool = engine.empty().pool(1);
+        LockClient locks = Workloads.builder().store(JdbcSettings.of(pool)).build()) {
+      // On the only connection, since Derby may deadlock if it meets the client's first sweep.
+      try (Connection connection = pool.getConnection()) {
+        Sql.execute(connection, "DROP TABLE latchkey_record");
+      }
 
       try (LockHandle held = locks.lock("a").acquire(PATIENCE)) {
         assertThat(held.isHeld()).isTrue();
