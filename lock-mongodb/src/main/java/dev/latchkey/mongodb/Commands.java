@@ -22,6 +22,7 @@ import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.Sorts;
 import com.mongodb.client.model.Updates;
+import com.mongodb.connection.ServerDescription;
 import dev.latchkey.spi.StoreRefusedException;
 import dev.latchkey.spi.record.StoredRecord;
 import java.time.Duration;
@@ -84,6 +85,12 @@ final class Commands {
     return Hello.of(
         database.runCommand(new BsonDocument("hello", new BsonInt32(1)), BsonDocument.class),
         client.getClusterDescription().getConnectionMode());
+  }
+
+  /** Returns what the driver knows already. Sends nothing. */
+  boolean seesLoneServer() {
+    return client.getClusterDescription().getServerDescriptions().stream()
+        .anyMatch(ServerDescription::isStandAlone);
   }
 
   boolean hasCollection() {

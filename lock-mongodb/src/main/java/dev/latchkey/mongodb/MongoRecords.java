@@ -41,7 +41,7 @@ final class MongoRecords implements RecordStore {
   private @Nullable ChangeStream changes;
   private volatile Duration timeout;
   private volatile Commands commands;
-  private volatile Hello server = new Hello(Instant.EPOCH, true, false);
+  private volatile Hello server = new Hello(Instant.EPOCH, false, false);
   private volatile boolean mayWatch;
 
   private MongoRecords(ClientSource source, Options options, StoreContext context) {
@@ -114,7 +114,9 @@ final class MongoRecords implements RecordStore {
     return call(
         mongo -> {
           Hello hello = mongo.hello();
-          server = hello;
+          if (hello.replicated()) {
+            server = hello;
+          }
           return hello.time();
         });
   }
@@ -188,7 +190,10 @@ final class MongoRecords implements RecordStore {
           for (boolean first = true; ; first = false) {
             Commands mongo = commands();
             try {
-              return command.apply(mongo);
+              requireStillReplicated(mongo);
+              T answer = command.apply(mongo);
+              requireStillReplicated(mongo);
+              return answer;
             } catch (MongoException e) {
               if (!first || !source.recover(mongo.client(), e)) {
                 throw Errors.translate(e);
@@ -196,6 +201,15 @@ final class MongoRecords implements RecordStore {
             }
           }
         });
+  }
+
+  // A client that is tied to one member follows it when it is restarted alone for maintenance, and
+  // would renew holds on that private copy while the set grants them to others. The driver may find
+  // out only as it connects for a command, so this is checked afterwards too.
+  private void requireStillReplicated(Commands mongo) {
+    if (server.replicated() && mongo.seesLoneServer()) {
+      throw new IllegalStateException("the server has left its replica set");
+    }
   }
 
   private Commands commands() {

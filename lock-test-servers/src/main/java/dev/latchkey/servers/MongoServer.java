@@ -49,6 +49,12 @@ public final class MongoServer extends SingleServer<MongoServer> {
     return this;
   }
 
+  /** Makes it a lone server with the same data from the next start on, as for maintenance. */
+  public MongoServer withoutReplication() {
+    replicated = false;
+    return this;
+  }
+
   @Override
   public String urlAt(int port) {
     return "mongodb://" + userInfo() + Port.HOST + ":" + port + "/" + DATABASE;
