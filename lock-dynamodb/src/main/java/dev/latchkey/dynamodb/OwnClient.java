@@ -17,6 +17,7 @@ import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClientBuilder;
@@ -52,6 +53,10 @@ final class OwnClient implements Client {
                     .socketTimeout(timeout)
                     .connectionMaxIdleTime(idleTime)
                     .dnsResolver(endpoint.orElse(null))
+                    .proxyConfiguration(
+                        endpoint
+                            .map(Endpoint::proxy)
+                            .orElseGet(() -> ProxyConfiguration.builder().build()))
                     .useIdleConnectionReaper(false));
     endpoint.map(Endpoint::uri).ifPresent(builder::endpointOverride);
     if (url.user().isPresent()) {
