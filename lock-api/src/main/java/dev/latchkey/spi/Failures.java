@@ -1,6 +1,7 @@
 package dev.latchkey.spi;
 
 import java.net.UnknownHostException;
+import java.nio.channels.UnresolvedAddressException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
@@ -39,6 +40,9 @@ public final class Failures {
   }
 
   private static String message(Throwable error) {
+    if (error instanceof UnresolvedAddressException) {
+      return "unknown host";
+    }
     String text = Objects.requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
     // Its message is often the name alone.
     return error instanceof UnknownHostException ? "unknown host " + text : text;

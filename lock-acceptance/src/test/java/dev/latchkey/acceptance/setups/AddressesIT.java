@@ -1,6 +1,7 @@
 package dev.latchkey.acceptance.setups;
 
 import static dev.latchkey.acceptance.setups.Store.PATIENCE;
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -43,9 +44,10 @@ class AddressesIT {
                 .storeTimeout(Duration.ofSeconds(2))
                 .connectLazily(true)
                 .build()) {
-      assertThatThrownBy(() -> locks.admin().inspect("a"))
+      // A cold JVM may spend the whole first attempt on loading the driver.
+      await().atMost(PATIENCE).untilAsserted(() -> assertThatThrownBy(() -> locks.admin().inspect("a"))
           .isInstanceOf(LockUnavailableException.class)
-          .hasMessageFindingMatch("(?i)unknown ?host.*gone.test|resolve.*gone.test");
+          .hasMessageContainingAll("unknown host", "gone.test"));
     }
   }
 
