@@ -9,7 +9,8 @@ module dev.latchkey.dynamodb {
   requires software.amazon.awssdk.http;
   requires software.amazon.awssdk.http.apache5;
   requires software.amazon.awssdk.regions;
-  // The SDK is made of automatic modules, which cannot ask for this themselves.
+  // The SDK is made of automatic modules, which cannot ask for these themselves.
+  requires jdk.net;
   requires org.slf4j;
 
   exports dev.latchkey.dynamodb;

@@ -42,6 +42,7 @@ final class ObservedTicket implements Ticket {
   private boolean isOpen = true;
   private boolean isReleased;
   private int acquires;
+  private int answers;
 
   ObservedTicket(World world, Client client, LockHistory history, Request request, Ticket ticket) {
     this.world = world;
@@ -103,6 +104,7 @@ final class ObservedTicket implements Ticket {
   }
 
   private void answered(Outcome outcome, boolean isLatest) {
+    answers++;
     if (isReleased || !isLatest) {
       return;
     }
@@ -113,7 +115,8 @@ final class ObservedTicket implements Ticket {
         grants.add(outcome);
       }
       case QUEUED -> {
-        if (queuedAt == Nanos.NEVER && client.firstStore.has(request)) {
+        // A request that joined by a call with no answer may expire unawares, and then join again.
+        if (queuedAt == Nanos.NEVER && answers == acquires && client.firstStore.has(request)) {
           note("store: queued", 0);
           queuedAt = world.now();
         }

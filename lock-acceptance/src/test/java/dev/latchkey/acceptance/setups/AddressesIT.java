@@ -1,10 +1,10 @@
 package dev.latchkey.acceptance.setups;
 
 import static dev.latchkey.acceptance.setups.Store.PATIENCE;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
@@ -45,9 +45,13 @@ class AddressesIT {
                 .connectLazily(true)
                 .build()) {
       // A cold JVM may spend the whole first attempt on loading the driver.
-      await().atMost(PATIENCE).untilAsserted(() -> assertThatThrownBy(() -> locks.admin().inspect("a"))
-          .isInstanceOf(LockUnavailableException.class)
-          .hasMessageContainingAll("unknown host", "gone.test"));
+      await()
+          .atMost(PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(() -> locks.admin().inspect("a"))
+                      .isInstanceOf(LockUnavailableException.class)
+                      .hasMessageContainingAll("unknown host", "gone.test"));
     }
   }
 

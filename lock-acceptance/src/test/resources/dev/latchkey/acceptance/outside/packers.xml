@@ -19,7 +19,16 @@
   <executions>
     <execution>
       <goals><goal>shade</goal></goals>
-      <configuration><shadedArtifactAttached>true</shadedArtifactAttached></configuration>
+      <configuration>
+        <shadedArtifactAttached>true</shadedArtifactAttached>
+        <!-- Azure's jars are signed, and no JVM starts a jar that has another's signature. -->
+        <filters>
+          <filter>
+            <artifact>com.azure:*</artifact>
+            <excludes><exclude>META-INF/*.SF</exclude><exclude>META-INF/*.RSA</exclude></excludes>
+          </filter>
+        </filters>
+      </configuration>
     </execution>
   </executions>
 </plugin>
