@@ -77,14 +77,24 @@ class WaiterLimitTest {
   @Test
   void triesThatFailInAnOutageCannotPileUpReleasesWithoutEnd() {
     try (Rig rig = new Rig()) {
-      CompletableFuture<LockHandle> last = null;
-      for (int i = 0; i <= 100_001; i++) {
-        last = rig.client.lock("name" + i).acquireAsync(Duration.ZERO);
+      // While the loop is busy, a try makes its call only after this thread has looked for one. So
+      // the refusal may come some tries late.
+      var refusal = new CompletableFuture<Throwable>();
+      for (int i = 0; i < 150_000 && !refusal.isDone(); i++) {
+        rig.client
+            .lock("name" + i)
+            .acquireAsync(Duration.ZERO)
+            .whenComplete(
+                (held, failure) -> {
+                  if (failure.getMessage().contains("releases await the store's answer")) {
+                    refusal.complete(failure);
+                  }
+                });
         for (Call call = rig.store.calls.poll(); call != null; call = rig.store.calls.poll()) {
           rig.fail(call, Rig.OUTAGE);
         }
       }
-      assertThat(Rig.failure(last)).hasMessageContaining("releases await the store's answer");
+      assertThat(refusal).succeedsWithin(Rig.LONG).isInstanceOf(LockUnavailableException.class);
     }
   }
 }
