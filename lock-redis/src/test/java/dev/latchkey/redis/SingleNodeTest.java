@@ -39,6 +39,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SingleNodeTest {
   @AutoClose private final RedisServer server = new RedisServer().start();
 
+  /** Netty logs an error once a JVM has more than 64 timers. */
+  @Test
+  void clientsShareOneTimer() {
+    try (RedisServer server = new RedisServer().start();
+        LockClient one = connect(server.url());
+        LockClient other = connect(server.url())) {
+      assertThat(Thread.getAllStackTraces().keySet())
+          .filteredOn(thread -> thread.getName().startsWith("latchkey-redis-timer"))
+          .hasSize(1);
+    }
+  }
+
   @Test
   void aDefaultServerPromisesNoRestartAndIsRefusedIfOneIsRequired() {
     try (LockClient locks = connect(server.url())) {
