@@ -119,7 +119,7 @@ class ConnectTest {
   void hugeInputIsRefusedInFewWords() {
     String huge = "/".repeat(1_000_000);
     assertThatThrownBy(() -> Locks.connect("memory:a" + huge + "b"))
-        .hasMessageContaining("at most 16384");
+        .hasMessageContaining("at most 65536");
     assertThatThrownBy(() -> Locks.builder().namespace(huge)).message().hasSizeLessThan(1000);
     assertThatThrownBy(() -> Locks.builder().namespace(" ")).hasMessageContaining("white space");
     assertThatThrownBy(() -> Names.check("abcdef", 3)).hasMessageContaining("at most 3");

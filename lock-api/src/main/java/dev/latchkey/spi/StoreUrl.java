@@ -61,7 +61,7 @@ public final class StoreUrl {
   private static final Pattern WORD = Pattern.compile("[\\w.-]{1,64}");
   private static final Pattern DRIVER_SCHEME =
       Pattern.compile("jdbc:.*|mongodb(\\+srv)?", Pattern.CASE_INSENSITIVE);
-  private static final int MAX_LENGTH = 16_384;
+  private static final int MAX_LENGTH = 65_536;
   private static final String ENCODE_HINT = "; percent-encode any special characters in a password";
 
   private final Matcher parts;
