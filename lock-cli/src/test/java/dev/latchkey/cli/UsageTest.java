@@ -31,7 +31,7 @@ class UsageTest {
       revoke job                                    | --holder
       demo --url memory:test                        | inside one JVM
       --url MEMORY:test run job -- ls               | inside one JVM
-      list --url mongodb://user:hunter2@db.invalid  | redis
+      list --url nosuch://user:hunter2@db.invalid   | redis
       list --ulr=redis://:hunter2@db.invalid        | --ulr
       inspect job redis://:hunter2@db.invalid       | redis:...
       demo jdbc:postgresql:db?password=hunter2      | jdbc:...
