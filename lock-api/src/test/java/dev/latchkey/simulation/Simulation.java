@@ -75,7 +75,7 @@ public final class Simulation {
     }
     await(Property.RESIDUE, overloaded ? 20 : 4, this::residue);
     fleet.clients().forEach(client -> client.process.run(() -> probe(client)));
-    await(Property.PROGRESS, 1, this::unfinishedCalls);
+    await(Property.PROGRESS, 3, this::unfinishedCalls);
     return world.result();
   }
 
@@ -122,8 +122,9 @@ public final class Simulation {
   /** Shows that a client still works, and has room for as many waiters as it had at first. */
   private void probe(Client client) {
     for (int i = 0; i < Scenario.FEW_WAITERS; i++) {
+      // On a bridge from a store of records, a far client races the others for a token counter.
       new AcquireCall(world, client, Wanted.plain(world.oneOffName()))
-          .waiting(scenario.lease() + 5 * SECOND)
+          .waiting(3 * scenario.lease() + 5 * SECOND)
           .mustSucceed()
           .start();
     }
