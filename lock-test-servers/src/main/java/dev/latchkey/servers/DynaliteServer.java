@@ -14,15 +14,16 @@ public final class DynaliteServer extends SingleServer<DynaliteServer> {
   /** The region in {@link #url()}. */
   public static final String REGION = "us-east-1";
 
-  private static final Program PROGRAM =
-      new Program(List.of("dynalite"), "npm install --global dynalite@4.0.0", "", false);
+  /** Dynalite would exit when a client goes away in the middle of a request. */
+  private static final String SURVIVE_ABORTS =
+      "process.on('uncaughtException', e => { if (e.code !== 'ECONNRESET') throw e; });";
 
+  private final Path script = installed("dynalite");
   private Duration creationTime = Duration.ZERO;
 
   /** Reserves a port for a server that is not yet started. */
   public DynaliteServer() {
-    // Its makers publish no image.
-    super(PROGRAM.launcher(SearchPath.standard(), () -> false), "MADEUPKEY");
+    super(nodeLauncher(), "MADEUPKEY");
     // Without one in the URL, the SDK would look for real credentials.
     withPassword("made-up-s3cret");
   }
@@ -48,7 +49,7 @@ public final class DynaliteServer extends SingleServer<DynaliteServer> {
   /** Reads the version of the package, since the program has no option that prints it. */
   @Override
   public String version() {
-    Path manifest = Io.get(Path.of(locate("dynalite"))::toRealPath).resolveSibling("package.json");
+    Path manifest = Io.get(script::toRealPath).resolveSibling("package.json");
     return Io.get(() -> Files.readString(manifest))
         .replaceFirst("(?s).*?\"version\":\\s*\"([^\"]+)\".*", "$1");
   }
@@ -59,6 +60,8 @@ public final class DynaliteServer extends SingleServer<DynaliteServer> {
       throw new IOException("Dynalite cannot be given the test certificates");
     }
     return List.of(
+        "--require=" + Files.writeString(file("survive-aborts.cjs"), SURVIVE_ABORTS),
+        script.toString(),
         "--host=" + Port.HOST,
         "--port=" + port(),
         "--path=" + data(),
@@ -69,5 +72,22 @@ public final class DynaliteServer extends SingleServer<DynaliteServer> {
   @Override
   boolean isReady() {
     return log().contains("Dynalite listening");
+  }
+
+  private static Launcher nodeLauncher() {
+    installed("dynalite");
+    return new LocalLauncher(installed("node"), false);
+  }
+
+  /** Its makers publish no image, so there is no container to fall back on. */
+  private static Path installed(String binary) {
+    return SearchPath.standard()
+        .find(List.of(binary))
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "Found no "
+                        + binary
+                        + ". Install Node.js, and run 'npm install --global dynalite@4.0.0'."));
   }
 }

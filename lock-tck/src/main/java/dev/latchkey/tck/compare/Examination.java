@@ -48,10 +48,15 @@ final class Examination {
         StoreFixture.at(sandbox.url())
             .withLease(sandbox.lease())
             .withSlack(slackOf(sandbox))
-            .withParallelism(6);
+            .withParallelism(isSlowWithNewNames(sandbox) ? 3 : 6);
     EnumSet.range(Capability.DELETION, Capability.EMPTY_NODE)
         .forEach(capability -> fixture.without(capability, HANDS_OFF));
     runner = TckRunner.on(fixture).only(rules).namespace(sandbox.namespace());
+  }
+
+  /** A store of records makes several writes for each new name, and some checks use hundreds. */
+  private static boolean isSlowWithNewNames(Sandbox sandbox) {
+    return StoreUrl.parse(sandbox.url()).scheme().matches("mongodb.*|dynamodb|azure-blob");
   }
 
   private static Duration slackOf(Sandbox sandbox) {
