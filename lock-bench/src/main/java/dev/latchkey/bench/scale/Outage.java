@@ -53,13 +53,14 @@ final class Outage {
   /**
    * Returns the part of {@code --size} that a store's link can keep. A hold is renewed every 25
    * round trips. A Redis client sends 256 renewals in each, so 5,500 holds fill 86% of its link.
-   * Redlock and SQL send 128. ZooKeeper and etcd renew all holds at once, and get Redis's number. A
-   * store of records has 16 calls in flight, each for one hold.
+   * Redlock and SQL send 128. ZooKeeper renews all holds at once, and gets Redis's number. On etcd
+   * and Consul a window of 512 takes several round trips. A store of records has 16 calls in
+   * flight, each for one hold.
    */
   private static double shareThatFits(Store store) {
     return switch (store) {
-      case REDIS, SENTINEL, CLUSTER, ZOOKEEPER, ETCD -> 0.55;
-      case REDLOCK, CONSUL, POSTGRESQL, MARIADB -> 0.275;
+      case REDIS, SENTINEL, CLUSTER, ZOOKEEPER -> 0.55;
+      case REDLOCK, ETCD, CONSUL, POSTGRESQL, MARIADB -> 0.275;
       case MONGODB, DYNAMODB, AZURE -> 0.02;
     };
   }
