@@ -188,12 +188,7 @@ final class Agents {
   private URI uri(int at, String path) throws UnknownHostException, URISyntaxException {
     InetSocketAddress agent = endpoints.get(Math.floorMod(at, endpoints.size()));
     String host = agent.getHostString();
-    InetAddress[] addresses;
-    try {
-      addresses = InetAddress.getAllByName(host);
-    } catch (UnknownHostException e) {
-      throw new UnknownHostException("unknown host " + host);
-    }
+    InetAddress[] addresses = InetAddress.getAllByName(host);
     if (!tls) {
       int round = Math.floorMod(at / endpoints.size(), addresses.length);
       // A URI cannot have an underscore in its host.

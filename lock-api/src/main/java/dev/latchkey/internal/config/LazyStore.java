@@ -147,7 +147,7 @@ final class LazyStore implements LockStore {
         return;
       } catch (LockUnavailableException e) {
         record(e);
-      } catch (RuntimeException | LinkageError e) {
+      } catch (RuntimeException e) {
         // A missing guarantee, say, which an operator can still put right in the store.
         record(new StoreRefusedException(Failures.describe(e), e));
       }
