@@ -13,7 +13,7 @@
   <name>Latchkey for Spring Boot</name>
   <description>Auto-configuration and the Locked annotation.</description>
 
-  <!-- Built and tested on the oldest Boot supported. boot4-tests runs the same tests and jar on Boot 4. -->
+  <!-- Built on the oldest Boot supported. -->
   <properties>
     <spring-boot.version>3.5.16</spring-boot.version>
     <shedlock.version>7.10.1</shedlock.version>
@@ -56,8 +56,48 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>lock-jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>lock-redis</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.latchkey</groupId>
+      <artifactId>lock-mongodb</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-redis</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-observation</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -152,8 +192,58 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>dev.latchkey</groupId>
-      <artifactId>lock-jdbc</artifactId>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-jpa</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-redis</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-observation-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-mysql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.liquibase</groupId>
+      <artifactId>liquibase-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test-autoconfigure</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -180,17 +270,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <systemPropertyVariables>
-            <boot.version>${spring-boot.version}</boot.version>
-          </systemPropertyVariables>
-          <!-- boot3-tests runs it, where the versions of Latchkey's own build do not apply. -->
-          <excludes>
-            <exclude>**/StoresTest*</exclude>
-            <exclude>**/*$*</exclude>
-          </excludes>
-          <classpathDependencyExcludes>
-            <exclude>org.springframework.boot:spring-boot-health</exclude>
-          </classpathDependencyExcludes>
+          <!-- boot3-tests and boot4-tests run them, with the versions that an application gets. -->
+          <skipTests>true</skipTests>
         </configuration>
       </plugin>
       <plugin>

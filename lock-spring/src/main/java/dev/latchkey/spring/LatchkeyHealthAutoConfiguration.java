@@ -14,7 +14,6 @@ import org.springframework.context.annotation.Configuration;
 /** Adds the {@code latchkey} health indicator, in the form that this version of Boot knows. */
 @AutoConfiguration(after = LatchkeyAutoConfiguration.class)
 @ConditionalOnSingleCandidate(LockClient.class)
-@ConditionalOnMissingBean(name = "latchkeyHealthIndicator")
 public final class LatchkeyHealthAutoConfiguration {
   LatchkeyHealthAutoConfiguration() {}
 
@@ -22,6 +21,7 @@ public final class LatchkeyHealthAutoConfiguration {
   @ConditionalOnClass(HealthIndicator.class)
   static final class Boot4 {
     @Bean
+    @ConditionalOnMissingBean(name = "latchkeyHealthIndicator")
     @ConditionalOnEnabledHealthIndicator("latchkey")
     HealthIndicator latchkeyHealthIndicator(LockClient client) {
       return () -> {
@@ -37,6 +37,7 @@ public final class LatchkeyHealthAutoConfiguration {
           "org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator")
   static final class Boot3 {
     @Bean
+    @ConditionalOnMissingBean(name = "latchkeyHealthIndicator")
     @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator(
         "latchkey")
     org.springframework.boot.actuate.health.HealthIndicator latchkeyHealthIndicator(

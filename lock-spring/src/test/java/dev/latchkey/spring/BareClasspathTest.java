@@ -29,7 +29,7 @@ class BareClasspathTest {
     List<URL> jars = new ArrayList<>();
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
       if (REQUIRED.matcher(entry).find()
-          && !entry.matches(".*lock-(micrometer|redis|zookeeper|etcd|jdbc).*")) {
+          && !entry.matches(".*lock-(micrometer|redis|zookeeper|etcd|jdbc|mongodb).*")) {
         jars.add(Path.of(entry).toUri().toURL());
       }
     }

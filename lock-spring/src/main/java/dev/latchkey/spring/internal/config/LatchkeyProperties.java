@@ -30,6 +30,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param warnAfter Reports a hold that lasts longer than this, with the stack that took it.
  * @param require Guarantees without which the application refuses to start.
  * @param defaultWait How long a Locked method waits, unless its annotation says otherwise.
+ * @param staleReads What to do when a Locked method is entered with data that was read before its
+ *     lock was taken.
  * @param metrics The Micrometer meters.
  */
 @ConfigurationProperties(prefix = "latchkey", ignoreUnknownFields = false)
@@ -48,6 +50,7 @@ public record LatchkeyProperties(
     @Nullable String warnAfter,
     @DefaultValue Set<Guarantee> require,
     @DefaultValue(LatchkeyProperties.DEFAULT_WAIT) String defaultWait,
+    @DefaultValue("warn") StaleReads staleReads,
     @DefaultValue Metrics metrics) {
   static final String DEFAULT_WAIT = "10s";
 
@@ -55,6 +58,16 @@ public record LatchkeyProperties(
   public enum Connect {
     EAGER,
     LAZY
+  }
+
+  /** The values of {@code latchkey.stale-reads}. */
+  public enum StaleReads {
+    /** Logs the cause and the cure, once for each method. */
+    WARN,
+    /** Throws before the method runs. */
+    FAIL,
+    /** Does not check. */
+    OFF
   }
 
   /**
