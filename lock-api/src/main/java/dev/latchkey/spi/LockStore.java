@@ -90,6 +90,15 @@ public interface LockStore extends AutoCloseable {
     return "";
   }
 
+  /**
+   * Returns how many names the store can work on at once, if it makes a round trip for each name
+   * and has few threads or connections. The engine then keeps the calls about other names back,
+   * where no timeout runs. Does no I/O.
+   */
+  default int maxNamesAtOnce() {
+    return Integer.MAX_VALUE;
+  }
+
   /** Returns what this store, as configured and as far as it knows now, survives. Does no I/O. */
   Set<Guarantee> guarantees();
 

@@ -135,6 +135,11 @@ public final class BridgeStore implements LockStore {
   }
 
   @Override
+  public int maxNamesAtOnce() {
+    return Math.min(older.maxNamesAtOnce(), newer.maxNamesAtOnce());
+  }
+
+  @Override
   public Set<Guarantee> guarantees() {
     Set<Guarantee> common = new HashSet<>(older.guarantees());
     common.retainAll(newer.guarantees());

@@ -111,6 +111,12 @@ final class LazyStore implements LockStore {
   }
 
   @Override
+  public int maxNamesAtOnce() {
+    LockStore open = store;
+    return open == null ? Integer.MAX_VALUE : open.maxNamesAtOnce();
+  }
+
+  @Override
   public Set<Guarantee> guarantees() {
     LockStore open = store;
     return open == null ? Set.of() : open.guarantees();

@@ -190,6 +190,11 @@ public final class RecordLockStore implements LockStore {
   }
 
   @Override
+  public int maxNamesAtOnce() {
+    return kit.traits().maxCalls();
+  }
+
+  @Override
   public Set<Guarantee> guarantees() {
     return store.traits().guarantees();
   }

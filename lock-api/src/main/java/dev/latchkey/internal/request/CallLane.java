@@ -30,7 +30,7 @@ final class CallLane {
   CallLane(CallScheduler scheduler, Priority priority) {
     this.scheduler = scheduler;
     this.priority = priority;
-    this.window = new CallWindow(priority);
+    this.window = new CallWindow(priority, scheduler::maxNamesAtOnce);
   }
 
   Priority priority() {

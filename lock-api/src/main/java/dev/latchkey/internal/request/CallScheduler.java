@@ -3,6 +3,8 @@ package dev.latchkey.internal.request;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.spi.LockStore;
 import java.util.List;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,7 @@ final class CallScheduler {
   /** A renewal is overdue after the lease over this. Sooner would add to a slow link's backlog. */
   private static final int RENEWAL_PATIENCE_DIVISOR = 6;
 
+  private final LockStore store;
   private final Context context;
   private final IntSupplier grants;
   private final CallLane renewals = new CallLane(this, Priority.RENEWAL);
@@ -43,8 +46,9 @@ final class CallScheduler {
   private boolean isSending;
   private boolean isPeriodRunning;
 
-  CallScheduler(Context context, IntSupplier grants) {
-    this.context = context;
+  CallScheduler(OpenStore store, IntSupplier grants) {
+    this.store = store.store();
+    this.context = store.context();
     this.grants = grants;
   }
 
@@ -75,6 +79,10 @@ final class CallScheduler {
   /** Returns the time of sending before which an unanswered renewal may be lost. */
   long overdueIfSentBefore() {
     return context.nanoTime() - context.lease().toNanos() / RENEWAL_PATIENCE_DIVISOR;
+  }
+
+  int maxNamesAtOnce() {
+    return store.maxNamesAtOnce();
   }
 
   void answered(StoreCall<?> call) {

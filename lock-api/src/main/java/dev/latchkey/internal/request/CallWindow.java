@@ -2,6 +2,7 @@ package dev.latchkey.internal.request;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.IntSupplier;
 
 /** The calls of one lane that are in flight, and whether there is room for another. */
 final class CallWindow {
@@ -20,6 +21,7 @@ final class CallWindow {
   private static final int RENEWAL_SHARE = 8;
 
   private final Priority priority;
+  private final IntSupplier maxNames;
 
   /** In the order of sending. */
   private final Set<StoreCall<?>> calls = new LinkedHashSet<>();
@@ -27,13 +29,14 @@ final class CallWindow {
   private long lastAnswered;
   private boolean isFailing;
 
-  CallWindow(Priority priority) {
+  CallWindow(Priority priority, IntSupplier maxNames) {
     this.priority = priority;
+    this.maxNames = maxNames;
   }
 
   boolean hasRoom(int grants) {
     int size = priority == Priority.RENEWAL ? renewalSize(grants) : SIZE;
-    return calls.size() < size;
+    return calls.size() < size && hasRoomForName();
   }
 
   void add(StoreCall<?> call) {
@@ -63,6 +66,13 @@ final class CallWindow {
       }
     }
     return false;
+  }
+
+  // Calls about one name share their round trips in such a store, so they count as one.
+  private boolean hasRoomForName() {
+    int most = maxNames.getAsInt();
+    return calls.size() < most
+        || calls.stream().map(StoreCall::name).distinct().limit(most).count() < most;
   }
 
   // The driver may still keep the calls that timed out, so an outage gets the small window.

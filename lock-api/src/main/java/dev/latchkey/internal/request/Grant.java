@@ -170,7 +170,9 @@ public final class Grant {
 
   private void renew() {
     if (renewal == null || !renewal.isWaiting()) {
-      renewal = new StoreCall<>(this::send, this::renewed, this::failed).repeating(renewal);
+      renewal =
+          new StoreCall<>(request.name(), this::send, this::renewed, this::failed)
+              .repeating(renewal);
       request.scheduler().renew(renewal, loop().now() + validity.remainingNanos());
     }
   }

@@ -77,6 +77,7 @@ final class GrantUpdater {
     LockMode mode = downgrading ? LockMode.SHARED : request.mode();
     call =
         new StoreCall<@Nullable Void>(
+                request.name(),
                 () -> request.ticket().amend(mode, description.get()),
                 done -> ended(downgrading, true),
                 cause -> ended(downgrading, false))

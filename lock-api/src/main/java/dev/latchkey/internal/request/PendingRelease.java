@@ -80,7 +80,8 @@ final class PendingRelease {
   private StoreCall<Release> submit(@Nullable StoreCall<Release> failed) {
     nextAttempt.cancel();
     call =
-        new StoreCall<>(() -> request.ticket().release(), this::answered, cause -> failed())
+        new StoreCall<>(
+                request.name(), () -> request.ticket().release(), this::answered, cause -> failed())
             .repeating(failed);
     request.scheduler().release(call);
     return call;

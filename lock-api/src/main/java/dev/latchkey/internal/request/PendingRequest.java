@@ -126,7 +126,7 @@ public final class PendingRequest {
     nextCall.cancel();
     request.onHint(this::ask);
     call =
-        new StoreCall<>(() -> request.ticket().acquire(), this::answered, this::failed)
+        new StoreCall<>(name(), () -> request.ticket().acquire(), this::answered, this::failed)
             .repeating(failed);
     if (hasQueued) {
       request.scheduler().check(call);

@@ -67,7 +67,7 @@ public final class Requests {
 
   CallScheduler schedulerFor(String name) {
     return schedulers.computeIfAbsent(
-        store().shardOf(name), shard -> new CallScheduler(context(), () -> grantCount));
+        store().shardOf(name), shard -> new CallScheduler(store, () -> grantCount));
   }
 
   void countGrants(int change) {
@@ -88,7 +88,7 @@ public final class Requests {
     CompletableFuture<Snapshot> found = new CompletableFuture<>();
     StoreCall<Snapshot> call =
         new StoreCall<>(
-            () -> store().inspect(name, 0), found::complete, found::completeExceptionally);
+            name, () -> store().inspect(name, 0), found::complete, found::completeExceptionally);
     schedulerFor(name).check(call);
     if (call.isWaiting()) {
       context()

@@ -19,6 +19,7 @@ final class StoreCall<T extends @Nullable Object> {
     ENDED
   }
 
+  private final String name;
   private final Supplier<CompletionStage<T>> action;
   private final Consumer<T> onAnswer;
   private final Consumer<Throwable> onFailure;
@@ -40,7 +41,11 @@ final class StoreCall<T extends @Nullable Object> {
 
   /** Prepares a call. Its end goes to one of the two handlers, in a task of its own. */
   StoreCall(
-      Supplier<CompletionStage<T>> action, Consumer<T> onAnswer, Consumer<Throwable> onFailure) {
+      String name,
+      Supplier<CompletionStage<T>> action,
+      Consumer<T> onAnswer,
+      Consumer<Throwable> onFailure) {
+    this.name = name;
     this.action = action;
     this.onAnswer = onAnswer;
     this.onFailure = onFailure;
@@ -50,6 +55,11 @@ final class StoreCall<T extends @Nullable Object> {
   StoreCall<T> repeating(@Nullable StoreCall<?> earlier) {
     repeats = earlier == null ? 0 : earlier.sentAs;
     return this;
+  }
+
+  /** Returns the name of the lock that the call is about. */
+  String name() {
+    return name;
   }
 
   boolean isWaiting() {
