@@ -99,14 +99,21 @@ final class Commands {
     return database.listCollectionNames().authorizedCollections(true).filter(named).first() != null;
   }
 
-  // A lone server has no linearizable reads, and a plain one shows writes that a crash would undo.
-  // So it gets an update that changes nothing, whose answer waits until the journal is on disk.
-  Optional<StoredRecord> read(String key, boolean replicated) {
-    BsonDocument found =
-        replicated
-            ? linearizable.find(eq(KEY, key)).first()
-            : onLoneServer.findOneAndUpdate(eq(KEY, key), Updates.setOnInsert(VERSION, ""));
-    return Optional.ofNullable(found).map(Commands::stored);
+  Optional<StoredRecord> read(String key, Hello server) {
+    if (!server.replicated()) {
+      return readByUpdate(onLoneServer, key);
+    }
+    // A linearizable read does not flush the journal, so without secondaries it waits 100 ms for the
+    // server's timer. A primary that nobody could have deposed needs no such proof. That it was so
+    // before the read and after it shows that the set did not grow and fail over in between.
+    String term = server.unrivalledTerm();
+    if (term != null) {
+      Optional<StoredRecord> found = readByUpdate(records, key);
+      if (term.equals(hello().unrivalledTerm())) {
+        return found;
+      }
+    }
+    return Optional.ofNullable(linearizable.find(eq(KEY, key)).first()).map(Commands::stored);
   }
 
   boolean write(StoredRecord next, @Nullable String expected, boolean replicated) {
@@ -170,6 +177,15 @@ final class Commands {
                 .append("cursors", List.of(cursor.getId())));
       }
     }
+  }
+
+  // A plain read shows writes that a crash would undo. An update that changes nothing is answered
+  // once all that it has seen meets the write concern.
+  private static Optional<StoredRecord> readByUpdate(
+      MongoCollection<BsonDocument> collection, String key) {
+    return Optional.ofNullable(
+            collection.findOneAndUpdate(eq(KEY, key), Updates.setOnInsert(VERSION, "")))
+        .map(Commands::stored);
   }
 
   private static Bson at(String key, String version) {

@@ -41,7 +41,7 @@ final class MongoRecords implements RecordStore {
   private @Nullable ChangeStream changes;
   private volatile Duration timeout;
   private volatile Commands commands;
-  private volatile Hello server = new Hello(Instant.EPOCH, false, false);
+  private volatile Hello server = new Hello(Instant.EPOCH, false, false, null);
   private volatile boolean mayWatch;
 
   private MongoRecords(ClientSource source, Options options, StoreContext context) {
@@ -79,7 +79,7 @@ final class MongoRecords implements RecordStore {
 
   @Override
   public CompletionStage<Optional<StoredRecord>> read(String key) {
-    return call(mongo -> mongo.read(key, server.replicated()));
+    return call(mongo -> mongo.read(key, server));
   }
 
   @Override
