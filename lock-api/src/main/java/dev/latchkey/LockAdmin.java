@@ -1,5 +1,7 @@
 package dev.latchkey;
 
+import dev.latchkey.internal.deadlock.DeadlockSearch;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -16,6 +18,14 @@ public interface LockAdmin {
    * lock that comes or goes meanwhile may be missed, and one may appear twice.
    */
   Stream<LockInfo> list(String prefix);
+
+  /**
+   * Returns the deadlocks in the namespace, each from about two seconds after it has formed. It
+   * lists all locks in use, and writes nothing.
+   */
+  default List<Deadlock> deadlocks() {
+    return DeadlockSearch.in(this);
+  }
 
   /**
    * Ends one hold. The lock is free at once, while its holder learns of the loss by its next

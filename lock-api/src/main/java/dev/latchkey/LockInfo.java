@@ -1,6 +1,7 @@
 package dev.latchkey;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One lock as the store saw it a moment ago. */
 public interface LockInfo {
@@ -18,4 +19,15 @@ public interface LockInfo {
 
   /** Returns how many requests wait in all. */
   int waiterCount();
+
+  /**
+   * Returns how many acquire calls wait in all: the requests, and the calls that {@linkplain
+   * Participant#waitersBehind() wait behind} their own client's holder or request.
+   */
+  default int waitingCalls() {
+    return waiterCount()
+        + Stream.concat(holders().stream(), waiters().stream())
+            .mapToInt(Participant::waitersBehind)
+            .sum();
+  }
 }

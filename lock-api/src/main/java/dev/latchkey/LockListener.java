@@ -12,13 +12,16 @@ package dev.latchkey;
 public interface LockListener {
   /** Why an acquire ended without the lock. Later versions may add reasons. */
   enum Miss {
-    /** Others held the lock. */
+    /** Others held the lock, or the wait was failed to break a deadlock. */
     BUSY,
     /** The store failed. */
     UNAVAILABLE,
     /** The caller was interrupted or cancelled, or the client was closed. */
     CANCELLED
   }
+
+  /** A client has opened. This is its first event, and {@code activity} serves for its life. */
+  default void onOpened(LockActivity activity) {}
 
   /** An acquire has begun. */
   default void onRequested(LockEvent event) {}
@@ -44,4 +47,11 @@ public interface LockListener {
    * @param takenAt carries the stack of the call that acquired it
    */
   default void onHeldTooLong(LockEvent event, Throwable takenAt) {}
+
+  /**
+   * A thread of this client is in a deadlock. A client tells of each deadlock once.
+   *
+   * @param event the wait of that thread; of several, the victim's if it is among them
+   */
+  default void onDeadlock(LockEvent event, Deadlock deadlock) {}
 }

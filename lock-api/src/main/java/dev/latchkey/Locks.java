@@ -157,6 +157,12 @@ public final class Locks {
       return this;
     }
 
+    /** Sets what to do about a deadlock: {@link DeadlockPolicy#REPORT} by default. */
+    public Builder deadlocks(DeadlockPolicy policy) {
+      options.deadlocks(policy);
+      return this;
+    }
+
     /** Adds a listener. */
     public Builder listener(LockListener listener) {
       options.listener(listener);

@@ -2,6 +2,7 @@ package dev.latchkey;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -39,4 +40,30 @@ public interface Participant {
 
   /** Returns what is left of its lease, where the store can tell. */
   Optional<Duration> timeLeft();
+
+  /**
+   * Returns where in the code a hold or a wait of over a second began: a few frames as in a stack
+   * trace, innermost first and joined by {@code " < "}. If the lock was granted with no long wait
+   * and without {@link Locks.Builder#warnAfter}, the text starts with {@code "near "}, and shows
+   * where the thread was a second later. Async calls have a place only with {@code warnAfter}.
+   */
+  default Optional<String> place() {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns how many more calls of its client wait behind it, with no request of their own in the
+   * store. It may lag by a second.
+   */
+  default int waitersBehind() {
+    return 0;
+  }
+
+  /**
+   * Returns the name for which a holder's thread has waited for over a second, or several if any
+   * one would do. It is empty if the thread is not known to wait.
+   */
+  default List<String> waitsFor() {
+    return List.of();
+  }
 }

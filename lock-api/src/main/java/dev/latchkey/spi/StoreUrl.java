@@ -39,6 +39,7 @@ public final class StoreUrl {
           "storeTimeout",
           "closeGrace",
           "maxWaiters",
+          "deadlocks",
           "connect",
           "create",
           "passwordFile",

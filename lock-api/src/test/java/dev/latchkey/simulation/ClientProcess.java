@@ -3,6 +3,7 @@ package dev.latchkey.simulation;
 import static dev.latchkey.simulation.Timeline.MILLISECOND;
 import static java.time.Duration.ofNanos;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.time.Loop;
@@ -49,7 +50,7 @@ final class ClientProcess implements Executor {
             scenario.maxWaiters(),
             "",
             List.of(),
-            null);
+            null, DeadlockPolicy.REPORT);
     HexFormat hex = HexFormat.of();
     String id = hex.toHexDigits((short) number) + hex.toHexDigits(scenario.seed());
     this.context = new Context(settings, Loop.driven(this::clock), id);

@@ -2,6 +2,7 @@ package dev.latchkey.spi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.time.AdjustableTime;
@@ -25,7 +26,7 @@ class BatcherTest {
   private final Loop loop = Loop.start(time);
 
   private final StoreContext context =
-      new Context(new Settings("", TIMEOUT, TIMEOUT, TIMEOUT, 1, "", List.of(), null), loop);
+      new Context(new Settings("", TIMEOUT, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT), loop);
   private final List<List<Batcher.Call<String, String>>> batches = new CopyOnWriteArrayList<>();
   private final List<CompletableFuture<Void>> replies = new CopyOnWriteArrayList<>();
 

@@ -3,10 +3,12 @@ package dev.latchkey.internal.admin;
 import dev.latchkey.LockMode;
 import dev.latchkey.Participant;
 import dev.latchkey.internal.client.Descriptions;
+import dev.latchkey.internal.client.WaitNote;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Printable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -75,6 +77,27 @@ public final class StoredParticipant implements Participant {
   @Override
   public Optional<Duration> timeLeft() {
     return occupant.timeLeft();
+  }
+
+  @Override
+  public Optional<String> place() {
+    return text(Descriptions.PLACE);
+  }
+
+  @Override
+  public int waitersBehind() {
+    // The limit keeps a sum of these from overflowing, whatever the store holds.
+    return (int) Math.min(1_000_000, number(Descriptions.BEHIND).orElse(0));
+  }
+
+  @Override
+  public List<String> waitsFor() {
+    return note().map(note -> note.wanted().names()).orElse(List.of());
+  }
+
+  /** Returns what this holder's thread has said of its own wait. */
+  public Optional<WaitNote> note() {
+    return WaitNote.in(fields);
   }
 
   @Override

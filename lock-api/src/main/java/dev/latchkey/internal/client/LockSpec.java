@@ -7,6 +7,7 @@ import dev.latchkey.spi.Printable;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -26,6 +27,7 @@ public record LockSpec(
     long maxHoldNanos) {
   private static final int MAX_NAMES = 1024;
   private static final int NAMES_SHOWN = 3;
+  private static final String PERMIT = "#permit-";
 
   public static LockSpec single(String name, LockMode mode, boolean fair) {
     return new LockSpec(List.of(Names.check(name)), true, mode, fair, true, Nanos.NEVER);
@@ -48,7 +50,7 @@ public record LockSpec(
           "A semaphore has 1 to " + MAX_NAMES + " permits, not " + permits);
     }
     List<String> slots =
-        IntStream.rangeClosed(1, permits).mapToObj(slot -> name + "#permit-" + slot).toList();
+        IntStream.rangeClosed(1, permits).mapToObj(slot -> name + PERMIT + slot).toList();
     return new LockSpec(slots, false, LockMode.EXCLUSIVE, false, false, Nanos.NEVER);
   }
 
@@ -62,6 +64,14 @@ public record LockSpec(
   /** Returns the lock on just one of this lock's names. */
   public LockSpec narrowedTo(String name) {
     return new LockSpec(List.of(name), true, mode, fair, reentrant, maxHoldNanos);
+  }
+
+  /** Returns the name of the semaphore, if this is one. */
+  Optional<String> semaphoreName() {
+    String first = names.get(0);
+    return reentrant
+        ? Optional.empty()
+        : Optional.of(first.substring(0, first.lastIndexOf(PERMIT)));
   }
 
   /** Quotes names for a message. */

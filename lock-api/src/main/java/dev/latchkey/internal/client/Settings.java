@@ -1,5 +1,6 @@
 package dev.latchkey.internal.client;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.LockListener;
 import java.time.Duration;
 import java.util.List;
@@ -20,4 +21,5 @@ public record Settings(
     int maxWaiters,
     String owner,
     List<LockListener> listeners,
-    @Nullable Duration warnAfter) {}
+    @Nullable Duration warnAfter,
+    DeadlockPolicy deadlocks) {}

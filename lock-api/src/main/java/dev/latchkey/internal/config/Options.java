@@ -2,6 +2,7 @@ package dev.latchkey.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.LockListener;
 import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.support.UrlParts;
@@ -10,6 +11,7 @@ import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreUrl;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ public final class Options {
   private @Nullable Duration warnAfter;
   private @Nullable Integer maxWaiters;
   private @Nullable Boolean lazy;
+  private @Nullable DeadlockPolicy deadlocks;
   private String owner = "";
 
   /** Creates options with nothing set. */
@@ -85,6 +88,11 @@ public final class Options {
     lazy = value;
   }
 
+  /** Sets what to do about a deadlock. */
+  public void deadlocks(DeadlockPolicy value) {
+    deadlocks = requireNonNull(value, "policy");
+  }
+
   /** Adds a listener. */
   public void listener(LockListener listener) {
     listeners.add(requireNonNull(listener, "listener"));
@@ -110,7 +118,11 @@ public final class Options {
             USUAL_MAX_WAITERS),
         owner,
         List.copyOf(listeners),
-        warnAfter);
+        warnAfter,
+        choose(
+            deadlocks,
+            url.flatMap(u -> u.option("deadlocks", Options::policy)),
+            DeadlockPolicy.REPORT));
   }
 
   boolean isLazy(Optional<StoreUrl> url) {
@@ -135,6 +147,16 @@ public final class Options {
           "expected a whole number from 1 to 999999999, not " + Printable.quote(text));
     }
     return Integer.parseInt(digits);
+  }
+
+  private static DeadlockPolicy policy(String text) {
+    return Arrays.stream(DeadlockPolicy.values())
+        .filter(policy -> policy.name().equalsIgnoreCase(text.strip()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "expected report, break or off, not " + Printable.quote(text)));
   }
 
   private static Duration checkRange(String option, Duration value, Duration least) {

@@ -16,7 +16,7 @@ final class BusyReport {
   private final LockSpec spec;
   private final String busyName;
   private final long waitedNanos;
-  private String holders = "";
+  private List<Occupant> holders = List.of();
 
   BusyReport(LockSpec spec, String busyName, long waitedNanos) {
     this.spec = spec;
@@ -28,14 +28,16 @@ final class BusyReport {
   CompletableFuture<?> findHolders(Requests requests) {
     return requests
         .holdersOf(busyName)
-        .thenAccept(snapshot -> holders = describe(snapshot.holders()))
+        .thenAccept(snapshot -> holders = snapshot.holders())
         .exceptionally(unanswered -> null);
   }
 
   LockBusyException toError() {
     String waited = Durations.format(Duration.ofNanos(waitedNanos));
     return new LockBusyException(
-        "Could not acquire " + spec + " after waiting " + waited + holders);
+        "Could not acquire " + spec + " after waiting " + waited + describe(holders),
+        busyName,
+        holders.isEmpty() ? null : new StoredParticipant(holders.get(0)));
   }
 
   private String describe(List<Occupant> found) {

@@ -181,7 +181,8 @@ final class Handle implements LockHandle {
   }
 
   LockLostException lostError(LossReason reason) {
-    return new LockLostException(Losses.describe(names, reason), reason);
+    return new LockLostException(
+        Losses.describe(names, reason), reason, names.get(0), holds.get(0).token());
   }
 
   /** Ends this handle's holds, for their other handles too. Called on the loop. */

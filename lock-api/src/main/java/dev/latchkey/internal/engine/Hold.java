@@ -46,7 +46,7 @@ final class Hold implements Grant.Holder {
   }
 
   String describeWith(Descriptions descriptions) {
-    return descriptions.of(caller.threadName(), sinceMillis, token);
+    return descriptions.of(new Descriptions.Details(caller.threadName(), sinceMillis, token, 0, null, null));
   }
 
   void enter(LockMode mode) {

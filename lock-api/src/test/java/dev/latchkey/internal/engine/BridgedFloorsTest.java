@@ -4,6 +4,7 @@ import static dev.latchkey.internal.engine.Rig.LEASE;
 import static dev.latchkey.internal.engine.Rig.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.internal.bridge.BridgeStore;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Settings;
@@ -25,7 +26,7 @@ class BridgedFloorsTest {
     var newer = new ScriptedStore();
     older.highestToken = ofOlder;
     newer.highestToken = ofNewer;
-    var settings = new Settings("test", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null);
+    var settings = new Settings("test", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT);
     BridgeStore.open(new Context(settings, loop), older, newer).close();
     assertThat(newer.floor).isEqualTo(ofOlder);
     assertThat(older.floor).isEqualTo(ofNewer);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockListener;
@@ -50,7 +51,7 @@ final class Rig implements AutoCloseable {
 
   Rig(Duration storeTimeout, Duration closeGrace, LockListener... listeners) {
     var settings =
-        new Settings("test", LEASE, storeTimeout, closeGrace, 50_000, "", List.of(listeners), null);
+        new Settings("test", LEASE, storeTimeout, closeGrace, 50_000, "", List.of(listeners), null, DeadlockPolicy.REPORT);
     client =
         new EngineClient(new OpenStore(new Context(settings, loop), store, "the scripted store"));
   }

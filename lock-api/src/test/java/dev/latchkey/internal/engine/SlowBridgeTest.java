@@ -4,6 +4,7 @@ import static dev.latchkey.internal.engine.Rig.LEASE;
 import static dev.latchkey.internal.engine.Rig.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.internal.bridge.BridgeStore;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Settings;
@@ -25,7 +26,7 @@ class SlowBridgeTest {
   private final ScriptedStore newer = new ScriptedStore();
   private final Ticket ticket =
       BridgeStore.open(
-              new Context(new Settings("", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null), loop),
+              new Context(new Settings("", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT), loop),
               older,
               newer)
           .ticket(null);
