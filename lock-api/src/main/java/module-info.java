@@ -7,6 +7,10 @@ module dev.latchkey {
   exports dev.latchkey.spi;
   exports dev.latchkey.spi.record;
   exports dev.latchkey.testing;
+  exports dev.latchkey.internal.hooks to
+      dev.latchkey.kotlin,
+      dev.latchkey.micrometer,
+      dev.latchkey.spring;
   exports dev.latchkey.internal.session to
       dev.latchkey.consul,
       dev.latchkey.etcd,

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.spi.Failures;
 import java.time.Duration;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class AsyncAcquire {
   private final Executor callbacks;
   private final Acquisition acquisition;
+  private final CallTrace trace;
   private final CompletableFuture<LockHandle> acquiring = new CompletableFuture<>();
 
   AsyncAcquire(Acquisitions acquisitions, LockSpec spec, Duration wait) {
@@ -30,6 +32,7 @@ final class AsyncAcquire {
             Caller.current(acquisitions.store().context().settings(), false),
             Map.of(),
             true);
+    this.trace = acquisitions.events().trace(spec);
   }
 
   CompletableFuture<LockHandle> start() {
@@ -37,6 +40,7 @@ final class AsyncAcquire {
     try {
       outcome = acquisition.start();
     } catch (LockUnavailableException tooMany) {
+      trace.notAcquired(tooMany);
       acquiring.completeExceptionally(tooMany);
       return acquiring;
     }
@@ -45,8 +49,12 @@ final class AsyncAcquire {
     outcome.whenCompleteAsync(
         (handle, failure) -> {
           if (failure != null) {
+            trace.notAcquired(failure);
             acquiring.completeExceptionally(failure);
-          } else if (!acquiring.complete(handle)) {
+            return;
+          }
+          handle.continueTrace(trace);
+          if (!acquiring.complete(handle)) {
             handle.releaseAsync();
           }
         },
@@ -66,7 +74,7 @@ final class AsyncAcquire {
             held.releaseAsync();
           } else {
             completedFuture(held)
-                .thenCompose(task)
+                .thenCompose(handle -> startTask(task, handle))
                 .whenComplete(
                     (value, thrown) ->
                         held.releaseAsync()
@@ -76,6 +84,14 @@ final class AsyncAcquire {
     // Last, or a quick grant would have the task run here, on what may be an event loop.
     start();
     return result;
+  }
+
+  @SuppressWarnings("try") // The scope works by being open.
+  private <T> CompletionStage<T> startTask(
+      Function<LockHandle, ? extends CompletionStage<T>> task, LockHandle held) {
+    try (CallTrace.Scope inHold = trace.enter()) {
+      return task.apply(held);
+    }
   }
 
   /** As in try-with-resources, the task's own error comes first. */

@@ -2,6 +2,7 @@ package dev.latchkey.internal.engine;
 
 import dev.latchkey.LockInterruptedException;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
 import java.time.Duration;
@@ -19,6 +20,7 @@ final class BlockingAcquire {
   private final LockSpec spec;
   private final Duration wait;
   private final boolean namesTheHolder;
+  private CallTrace trace = CallTrace.NONE;
 
   BlockingAcquire(Acquisitions acquisitions, LockSpec spec, Duration wait, boolean namesTheHolder) {
     this.acquisitions = acquisitions;
@@ -28,7 +30,7 @@ final class BlockingAcquire {
   }
 
   Handle uninterruptibly() {
-    return own(prepare().start());
+    return own(start(prepare()));
   }
 
   Handle interruptibly() throws InterruptedException {
@@ -36,7 +38,7 @@ final class BlockingAcquire {
       throw new InterruptedException(interruptedMessage());
     }
     Acquisition acquisition = prepare();
-    CompletableFuture<Handle> outcome = acquisition.start();
+    CompletableFuture<Handle> outcome = start(acquisition);
     try {
       Blocking.get(outcome, EngineLock.FOREVER);
     } catch (InterruptedException e) {
@@ -45,6 +47,7 @@ final class BlockingAcquire {
       if (grantedMeanwhile != null) {
         grantedMeanwhile.discard();
       }
+      trace.notAcquired(e);
       throw new InterruptedException(interruptedMessage());
     } catch (ExecutionException | TimeoutException expected) {
       // Rethrown below, as for the calls that ignore interrupts.
@@ -72,14 +75,29 @@ final class BlockingAcquire {
     return new Acquisition(acquisitions, wanted, wait, caller, outer, namesTheHolder);
   }
 
+  private CompletableFuture<Handle> start(Acquisition acquisition) {
+    if (!acquisition.isReentry()) {
+      trace = acquisitions.events().trace(spec);
+    }
+    try {
+      return acquisition.start();
+    } catch (RuntimeException refused) {
+      trace.notAcquired(refused);
+      throw refused;
+    }
+  }
+
   private Handle own(CompletableFuture<Handle> outcome) {
     try {
       Handle handle = Blocking.join(outcome);
       acquisitions.handles().byThread().add(handle);
+      handle.continueTrace(trace);
       return handle;
     } catch (CompletionException e) {
       // The error was made on the loop, whose stack tells the caller nothing.
-      throw (RuntimeException) Failures.unwrap(e).fillInStackTrace();
+      Throwable error = Failures.unwrap(e).fillInStackTrace();
+      trace.notAcquired(error);
+      throw (RuntimeException) error;
     }
   }
 

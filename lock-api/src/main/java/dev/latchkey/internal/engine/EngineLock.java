@@ -8,9 +8,14 @@ import dev.latchkey.LockHandle;
 import dev.latchkey.LockMode;
 import dev.latchkey.LockTask;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.hooks.CallTrace;
+import dev.latchkey.internal.hooks.Nesting;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -18,7 +23,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.function.Function;
 
 /** A lock object: turns each of the user's calls into one {@link Acquisition}. */
-final class EngineLock implements DistributedLock {
+final class EngineLock implements DistributedLock, Nesting.Named {
   static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
 
   private final Acquisitions acquisitions;
@@ -44,9 +49,11 @@ final class EngineLock implements DistributedLock {
   }
 
   @Override
+  @SuppressWarnings("try") // The scope works by being open.
   public <T, E extends Exception> T call(Duration wait, LockTask<T, E> task) throws E {
     requireNonNull(task, "task");
-    try (LockHandle held = acquire(wait)) {
+    try (LockHandle held = acquire(wait);
+        CallTrace.Scope inHold = CallTrace.of(held).enter()) {
       return task.run(held);
     }
   }
@@ -118,6 +125,19 @@ final class EngineLock implements DistributedLock {
   @Override
   public Condition newCondition() {
     throw new UnsupportedOperationException("A distributed lock has no conditions");
+  }
+
+  @Override
+  public boolean needsNameOf(List<LockHandle> holds) {
+    Set<String> held = new HashSet<>();
+    for (LockHandle each : holds) {
+      if (each instanceof Handle own && own.isOf(acquisitions.handles()) && own.isHeld()) {
+        held.addAll(own.names());
+      }
+    }
+    return spec.needsAll()
+        ? spec.names().stream().anyMatch(held::contains)
+        : held.containsAll(spec.names());
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.latchkey.LossReason;
 import dev.latchkey.internal.client.LockSpec;
 import dev.latchkey.internal.events.HoldEvents;
 import dev.latchkey.internal.events.Losses;
+import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.internal.time.Nanos;
 import dev.latchkey.internal.time.Uninterruptibly;
 import dev.latchkey.spi.Blocking;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may decide how the handle ends, by releasing it or by seeing that its time is up.
  * The first decision stands, and its {@link HandleCloser} then acts on it, on the loop.
  */
-final class Handle implements LockHandle {
+final class Handle implements LockHandle, CallTrace.Traced {
   /** How a handle ended: by a loss, or by a release if that is null. */
   private record End(@Nullable LossReason loss) {}
 
@@ -43,6 +44,7 @@ final class Handle implements LockHandle {
   private final AtomicReference<@Nullable End> end = new AtomicReference<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final HandleCloser closer;
+  private volatile CallTrace trace = CallTrace.NONE;
 
   /** Takes over holds that have been entered. Called on the loop. */
   Handle(
@@ -108,6 +110,7 @@ final class Handle implements LockHandle {
       settled()
           .thenAcceptAsync(
               loss -> {
+                trace.ended(this, loss.orElse(null));
                 if (first && loss.isPresent()) {
                   result.completeExceptionally(lostError(loss.get()));
                 }
@@ -124,6 +127,7 @@ final class Handle implements LockHandle {
   public void close() {
     if (release()) {
       Optional<LossReason> loss = Blocking.join(settled());
+      trace.ended(this, loss.orElse(null));
       if (loss.isPresent()) {
         throw lostError(loss.get());
       }
@@ -133,6 +137,21 @@ final class Handle implements LockHandle {
   @Override
   public String toString() {
     return "The hold of " + LockSpec.describe(names);
+  }
+
+  @Override
+  public CallTrace trace() {
+    return trace;
+  }
+
+  /** Takes over the trace of the wait, before the caller gets this handle. Not for the loop. */
+  void continueTrace(CallTrace ofWait) {
+    trace = ofWait;
+    ofWait.acquired(this);
+  }
+
+  boolean isOf(Handles client) {
+    return handles == client;
   }
 
   /** Releases a handle that its caller never saw, and waits briefly for the store to hear. */

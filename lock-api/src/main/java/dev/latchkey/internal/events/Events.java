@@ -6,6 +6,8 @@ import dev.latchkey.LockMode;
 import dev.latchkey.LossReason;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.hooks.CallTrace;
+import dev.latchkey.internal.hooks.CallTracer;
 import dev.latchkey.spi.Durations;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -28,6 +30,7 @@ public final class Events {
 
   private final Context context;
   private final List<LockListener> listeners;
+  private final @Nullable CallTracer tracer;
   private final Executor callbacks;
   private final Queue<Runnable> backlog = new ConcurrentLinkedQueue<>();
   private final AtomicInteger backlogSize = new AtomicInteger();
@@ -35,7 +38,10 @@ public final class Events {
   /** Creates the events of a client, which {@code callbacks} delivers. */
   public Events(Context context, Executor callbacks) {
     this.context = context;
-    this.listeners = context.settings().listeners();
+    List<LockListener> all = context.settings().listeners();
+    this.listeners = all.stream().filter(each -> !(each instanceof CallTracer)).toList();
+    this.tracer =
+        (CallTracer) all.stream().filter(CallTracer.class::isInstance).findFirst().orElse(null);
     this.callbacks = callbacks;
   }
 
@@ -46,6 +52,11 @@ public final class Events {
    */
   public HoldEvents ofHold(LockSpec spec, List<String> heldNames, @Nullable Throwable takenAt) {
     return new HoldEvents(this, spec, heldNames, takenAt);
+  }
+
+  /** Begins the trace of an acquire, on the caller's thread. */
+  public CallTrace trace(LockSpec spec) {
+    return CallTrace.begin(tracer, spec);
   }
 
   /** Tells the listeners of one event. For any thread. */
