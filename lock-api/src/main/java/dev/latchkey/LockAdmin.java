@@ -2,6 +2,7 @@ package dev.latchkey;
 
 import dev.latchkey.internal.deadlock.DeadlockSearch;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -35,4 +36,36 @@ public interface LockAdmin {
    * @return false if that hold had already ended
    */
   boolean revoke(String name, String holderId);
+
+  /**
+   * Returns the claim that is in force on a name. Claims are apart from locks, so {@link #inspect}
+   * does not show it.
+   *
+   * @throws UnsupportedOperationException if the store's provider cannot read claims
+   */
+  default Optional<ClaimInfo> inspectClaim(String name) {
+    throw new UnsupportedOperationException(getClass().getName() + " lacks inspectClaim");
+  }
+
+  /**
+   * Returns the claims in force whose names start with {@code prefix}, in the manner of {@link
+   * #list}.
+   *
+   * @throws UnsupportedOperationException from the stream, if the provider cannot read claims
+   */
+  default Stream<ClaimInfo> listClaims(String prefix) {
+    throw new UnsupportedOperationException(getClass().getName() + " lacks listClaims");
+  }
+
+  /**
+   * Ends one claim early, so that the next caller wins the name. Whoever took the claim is not
+   * told, and may still be at work.
+   *
+   * @param claimId a {@link ClaimInfo#id()}
+   * @return false if that claim had already ended
+   * @throws UnsupportedOperationException if the store's provider cannot clear claims
+   */
+  default boolean clearClaim(String name, String claimId) {
+    throw new UnsupportedOperationException(getClass().getName() + " lacks clearClaim");
+  }
 }

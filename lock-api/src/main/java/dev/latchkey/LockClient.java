@@ -2,6 +2,7 @@ package dev.latchkey;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -54,6 +55,14 @@ public interface LockClient extends AutoCloseable {
    * @throws LockUnavailableException if the store gave no answer; the claim may have been taken
    */
   boolean tryClaim(String name, Duration keep);
+
+  /**
+   * Like {@link #tryClaim}, and returns the claim if this call won it. To give that claim back, and
+   * never a later one, pass its id to {@link LockAdmin#clearClaim}.
+   */
+  default Optional<ClaimInfo> claimIfFree(String name, Duration keep) {
+    throw new UnsupportedOperationException(getClass().getName() + " lacks claimIfFree");
+  }
 
   /**
    * Campaigns for a name on a thread of its own, and runs {@code term} whenever this client leads.

@@ -54,4 +54,10 @@ public interface LockListener {
    * @param event the wait of that thread; of several, the victim's if it is among them
    */
   default void onDeadlock(LockEvent event, Deadlock deadlock) {}
+
+  /** A call of {@link LockClient#tryClaim} won its claim. */
+  default void onClaimed(LockEvent event) {}
+
+  /** A call of {@link LockClient#tryClaim} found the name claimed, or the store failed. */
+  default void onNotClaimed(LockEvent event, Miss why) {}
 }

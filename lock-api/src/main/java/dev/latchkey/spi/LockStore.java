@@ -2,6 +2,7 @@ package dev.latchkey.spi;
 
 import dev.latchkey.Guarantee;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -44,6 +45,15 @@ public interface LockStore extends AutoCloseable {
    *     IllegalArgumentException}.
    */
   CompletionStage<Boolean> claim(String name, String id, Duration keep);
+
+  /**
+   * Returns the way to describe, read and clear claims. The engine then takes claims through it. A
+   * store without one still takes claims, and tells an operator that it cannot show them. Does no
+   * I/O.
+   */
+  default Optional<ClaimStore> claims() {
+    return Optional.empty();
+  }
 
   /** Reads the live requests of a name: all holders, and the first {@code maxWaiters} waiters. */
   CompletionStage<Snapshot> inspect(String name, int maxWaiters);

@@ -75,6 +75,17 @@ public final class MemoryStore {
     server.time().advance(duration);
   }
 
+  /**
+   * Makes the store ready for the next test: ends an outage, clears every claim, and removes every
+   * holder as {@link #loseHold} does, in all namespaces. Clients stay connected, and a call that is
+   * still waiting gets its lock. Time and tokens never go back, so a fence that outlives the test
+   * keeps working.
+   */
+  public void reset() {
+    server.reset();
+    server.time().settle();
+  }
+
   /** Returns how many holds, queued requests and claims the store has: zero if nothing leaked. */
   public int entryCount() {
     return server.entryCount();

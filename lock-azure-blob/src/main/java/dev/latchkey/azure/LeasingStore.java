@@ -1,4 +1,6 @@
 package dev.latchkey.azure;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -41,6 +43,11 @@ record LeasingStore(
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
     return records.claim(name, id, keep);
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return records.claims();
   }
 
   @Override

@@ -1,5 +1,9 @@
 package dev.latchkey.consul;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoredClaim;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -23,8 +27,11 @@ import java.util.regex.Pattern;
  * <p>A claim can outlast its period: sessions have a shortest life, and a new leader starts every
  * session's timer again. Consul keeps no time from which a client could tell a claim's age. So each
  * client times the claims that it has won or lost to, and ends one a period after it first saw it.
+ *
+ * <p>A second key on the same session says who took the claim. Version 1.0.0 refuses a claim whose
+ * own value has anything more.
  */
-final class Claims {
+final class Claims implements ClaimStore {
   private static final String START = "latchkey/1 claim ";
   private static final Pattern VALUE = Pattern.compile(START + "(?<id>\\S+) (?<millis>\\d{1,12})");
 
@@ -34,33 +41,60 @@ final class Claims {
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int MAX_RETRIES = 60;
 
+  private final Layout layout;
+  private final Agents agents;
   private final Transactions transactions;
   private final Sessions sessions;
   private final StoreContext context;
   private final Set<String> timed = ConcurrentHashMap.newKeySet();
 
-  Claims(Transactions transactions, Sessions sessions, StoreContext context) {
+  private record Wanted(String name, String id, Duration keep, String description) {}
+
+  Claims(
+      Layout layout,
+      Agents agents,
+      Transactions transactions,
+      Sessions sessions,
+      StoreContext context) {
+    this.layout = layout;
+    this.agents = agents;
     this.transactions = transactions;
     this.sessions = sessions;
     this.context = context;
   }
 
-  CompletionStage<Boolean> claim(String key, String id, Duration keep) {
+  @Override
+  public CompletionStage<Boolean> take(String name, String id, Duration keep, String description) {
     if (keep.compareTo(Sessions.LONGEST_LIFE) > 0) {
       String limit = "On Consul a claim lasts 48 hours at most, not " + Durations.format(keep);
       return failedFuture(new StoreRefusedException(limit, new IllegalArgumentException(limit)));
     }
+    return take(new Wanted(name, id, keep, description));
+  }
+
+  @Override
+  public CompletionStage<Optional<StoredClaim>> inspect(String name) {
+    String key = layout.claim(name);
+    String claimant = layout.claimant(name);
     return transactions
-        .read(List.of(key))
+        .read(List.of(key, claimant))
+        .thenApply(read -> read.get(key).map(claim -> inFull(claim, read.get(claimant))));
+  }
+
+  @Override
+  public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+    return Listings.names(agents, layout.claims(), prefix, "");
+  }
+
+  @Override
+  public CompletionStage<Boolean> clear(String name, String id) {
+    return find(name)
         .thenCompose(
-            read ->
-                read.get(key)
-                    .<CompletionStage<Boolean>>map(found -> completedFuture(isWonBy(id, found)))
-                    .orElseGet(
-                        () ->
-                            sessions
-                                .createForClaim(keep)
-                                .thenCompose(session -> put(key, id, keep, session))));
+            found ->
+                found
+                    .filter(claim -> parse(claim).group("id").equals(id))
+                    .map(claim -> sessions.destroy(claim.session()).thenApply(done -> true))
+                    .orElse(completedFuture(false)));
   }
 
   /** Ends the claims below a prefix. Their sessions would otherwise outlast their keys. */
@@ -75,21 +109,46 @@ final class Claims {
                         .map(claim -> sessions.destroy(claim.session()).thenApply(done -> true))));
   }
 
+  private CompletionStage<Optional<Stored>> find(String name) {
+    String key = layout.claim(name);
+    return transactions.read(List.of(key)).thenApply(read -> read.get(key));
+  }
+
+  private CompletionStage<Boolean> take(Wanted wanted) {
+    return find(wanted.name)
+        .thenCompose(
+            found ->
+                found.isPresent()
+                    ? completedFuture(isWonBy(wanted.id, found.get()))
+                    : sessions
+                        .createForClaim(wanted.keep)
+                        .thenCompose(session -> put(wanted, session)));
+  }
+
   /**
    * If this fails, the session is left to run out: the key may have arrived, and rivals lost to it.
    */
-  private CompletionStage<Boolean> put(String key, String id, Duration keep, String session) {
-    String value = START + id + " " + keep.plusNanos(999_999).toMillis();
+  private CompletionStage<Boolean> put(Wanted wanted, String session) {
+    String key = layout.claim(wanted.name);
+    String claimant = layout.claimant(wanted.name);
+    String value = START + wanted.id + " " + wanted.keep.plusNanos(999_999).toMillis();
     return transactions
-        .write(key, List.of(Op.requireAbsent(key), Op.lock(key, value, 0, session)))
+        .write(
+            key,
+            List.of(
+                Op.requireAbsent(key),
+                Op.lock(key, value, 0, session),
+                // If someone deleted the last claim's key by hand, its session still has this one.
+                Op.delete(claimant),
+                Op.lock(claimant, wanted.description, 0, session)))
         .thenCompose(
             result -> {
               if (result.succeeded()) {
-                endAfter(keep, session);
+                endAfter(wanted.keep, session);
                 return completedFuture(true);
               }
               if (result.failedAt(0)) {
-                return settle(key, id, keep, session);
+                return settle(wanted, session);
               }
               end(session, 0);
               throw new IllegalStateException("Consul said " + result.errors());
@@ -97,29 +156,43 @@ final class Claims {
   }
 
   /** A proxy may deliver a write twice, so the key that was in the way may be this very claim. */
-  private CompletionStage<Boolean> settle(String key, String id, Duration keep, String session) {
-    return transactions
-        .read(List.of(key))
+  private CompletionStage<Boolean> settle(Wanted wanted, String session) {
+    return find(wanted.name)
         .thenCompose(
-            read -> {
-              Optional<Stored> found = read.get(key);
+            found -> {
               if (found.filter(claim -> claim.session().equals(session)).isEmpty()) {
                 end(session, 0);
               }
               return found.isPresent()
-                  ? completedFuture(isWonBy(id, found.get()))
-                  : claim(key, id, keep);
+                  ? completedFuture(isWonBy(wanted.id, found.get()))
+                  : take(wanted);
             });
   }
 
   private boolean isWonBy(String id, Stored claim) {
+    Matcher value = parse(claim);
+    endAfter(periodOf(value), claim.session());
+    return value.group("id").equals(id);
+  }
+
+  private static StoredClaim inFull(Stored claim, Optional<Stored> claimant) {
+    Matcher value = parse(claim);
+    String description =
+        claimant.filter(key -> key.session().equals(claim.session())).map(Stored::value).orElse("");
+    return StoredClaim.of(value.group("id"), description).withPeriod(periodOf(value));
+  }
+
+  private static Duration periodOf(Matcher value) {
+    return Duration.ofMillis(Long.parseLong(value.group("millis")));
+  }
+
+  private static Matcher parse(Stored claim) {
     Matcher value = VALUE.matcher(claim.value());
     if (!value.matches() || !claim.isLocked()) {
       throw new StoreRefusedException(
           Printable.quote(claim.key()) + " is no claim; delete it", null);
     }
-    endAfter(Duration.ofMillis(Long.parseLong(value.group("millis"))), claim.session());
-    return value.group("id").equals(id);
+    return value;
   }
 
   /** Waits 1% longer, for a clock that runs fast. */

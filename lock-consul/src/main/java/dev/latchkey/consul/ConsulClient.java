@@ -1,16 +1,11 @@
 package dev.latchkey.consul;
 
-import com.google.gson.JsonElement;
-import dev.latchkey.consul.Agents.Kind;
 import dev.latchkey.internal.session.SessionLockStore;
 import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.LockStore;
-import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
-import java.util.List;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +35,7 @@ final class ConsulClient {
     this.agents = new Agents(url, tls, context, http);
     this.transactions = new Transactions(agents, layout, context);
     this.sessions = new Sessions(agents, node, mayRegister, context.clientId());
-    this.claims = new Claims(transactions, sessions, context);
+    this.claims = new Claims(layout, agents, transactions, sessions, context);
   }
 
   /** Connects. Asks for {@code http} only once the settings have been checked. */
@@ -49,27 +44,6 @@ final class ConsulClient {
     StoreLifecycle.connect(
         url.toString(), context, () -> client.driver().session.commit(), client::close);
     return new SessionLockStore(client::driver, client::close);
-  }
-
-  /** Gives the names that have keys and start with a prefix. Consul cannot list in pages. */
-  CompletionStage<List<String>> names(String prefix) {
-    // Some releases refuse dots, colons and escapes in the path.
-    String start = layout.root() + prefix.replaceFirst("(?s)[^\\w-].*", "");
-    return agents
-        .send(
-            new Agents.Call(
-                Kind.REPEATABLE, Layout.path(start) + "?keys&separator=/&consistent", null))
-        .thenApply(
-            response ->
-                response.statusCode() == 404
-                    ? List.of()
-                    : Agents.json(response).getAsJsonArray().asList().stream()
-                        .map(JsonElement::getAsString)
-                        .filter(key -> key.endsWith("/") && key.length() > layout.root().length())
-                        .map(key -> key.substring(layout.root().length(), key.length() - 1))
-                        .flatMap(segment -> PathNames.decode(segment).stream())
-                        .filter(name -> name.startsWith(prefix))
-                        .toList());
   }
 
   private synchronized ConsulDriver driver() {

@@ -1,4 +1,7 @@
 package dev.latchkey.consul;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.internal.session.SessionDriver.QueueHead;
+import dev.latchkey.internal.session.SessionDriver.StoredEntry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -113,12 +116,17 @@ final class ConsulDriver implements SessionDriver {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return client.claims.claim(client.layout.claim(name), id, keep);
+    return client.claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(client.claims);
   }
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return client.names(prefix).thenApply(names -> NamePage.of(names, null));
+    return Listings.names(client.agents, client.layout.root(), prefix, "/");
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  * NAMESPACE/NAME/.lock           the gate, which is the key that "consul lock" takes
  * NAMESPACE/%meta/token-offset
  * NAMESPACE/%meta/claims/NAME
+ * NAMESPACE/%meta/claimants/NAME
  * </pre>
  */
 final class Layout {
@@ -56,6 +57,10 @@ final class Layout {
 
   String claims() {
     return root + "%meta/claims/";
+  }
+
+  String claimant(String name) {
+    return root + "%meta/claimants/" + PathNames.encode(name);
   }
 
   String claim(String name) {

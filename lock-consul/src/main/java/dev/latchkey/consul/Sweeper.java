@@ -1,4 +1,5 @@
 package dev.latchkey.consul;
+import dev.latchkey.spi.NamePage;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -107,8 +108,7 @@ final class Sweeper {
 
   /** Takes a random sample, so that many clients share the work. */
   private CompletionStage<?> sweepNamespace() {
-    return client
-        .names("")
+    return Listings.names(client.agents, client.layout.root(), "", "/").thenApply(NamePage::names)
         .thenCompose(
             names -> {
               List<String> shuffled = new ArrayList<>(names);

@@ -1,5 +1,13 @@
 package dev.latchkey.etcd;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import java.util.Optional;
+import dev.latchkey.spi.PathNames;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.spi.StoredClaim;
 
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -24,20 +32,24 @@ import java.util.function.Supplier;
  * could tell how old a claim is. So each client times the claims that it has won or lost to, and
  * revokes one that an election has made outlast its period.
  */
-final class Claims {
+final class Claims implements ClaimStore {
+  private static final String START = "latchkey/1 claim ";
+
   /** Each takes a few hundred bytes until its period is over. Any more are left to etcd. */
   private static final int MAX_TIMED = 10_000;
 
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
 
   private final EtcdCommands commands;
+  private final Layout layout;
   private final StoreContext context;
   private final Set<Long> timedLeases = ConcurrentHashMap.newKeySet();
 
   /** By request id, the try that has yet to end, or to deal with the lease of its failed put. */
   private final Map<String, CompletableFuture<Void>> unsettled = new ConcurrentHashMap<>();
 
-  Claims(EtcdCommands commands, StoreContext context) {
+  Claims(EtcdCommands commands, Layout layout, StoreContext context) {
+    this.layout = layout;
     this.commands = commands;
     this.context = context;
   }
@@ -46,13 +58,15 @@ final class Claims {
    * The tries of one request run one after another. Otherwise a put could time out and arrive late,
    * the second try find its key and report a win, and the first then revoke that key's lease.
    */
-  CompletionStage<Boolean> claim(String key, String id, Duration keep) {
+  @Override
+  public CompletionStage<Boolean> take(String name, String id, Duration keep, String description) {
     CompletableFuture<Void> settled = new CompletableFuture<>();
     CompletableFuture<Void> earlier = unsettled.putIfAbsent(id, settled);
     if (earlier != null) {
-      return context.bounded(earlier).thenCompose(done -> claim(key, id, keep));
+      return context.bounded(earlier).thenCompose(done -> take(name, id, keep, description));
     }
-    Attempt attempt = new Attempt(key, Layout.bytes("latchkey/1 claim " + id).getBytes(), keep);
+    String value = START + id + (description.isEmpty() ? "" : " " + description);
+    Attempt attempt = new Attempt(layout.claim(name), Layout.bytes(value).getBytes(), keep);
     return attempt
         .run()
         .whenComplete(
@@ -62,6 +76,80 @@ final class Claims {
                       unsettled.remove(id);
                       settled.complete(null);
                     }));
+  }
+
+  @Override
+  public CompletionStage<Optional<StoredClaim>> inspect(String name) {
+    return find(name)
+        .thenCompose(found -> found.map(this::withTimes).orElse(completedFuture(Optional.empty())));
+  }
+
+  @Override
+  public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+    return commands
+        .read(Layout.getPage(layout.claims(), prefix, cursor))
+        .thenApply(
+            found -> {
+              List<String> keys = found.getKvs().stream().map(Layout::keyOf).toList();
+              return NamePage.of(
+                  keys.stream()
+                      .map(QueueEntry::lastSegmentOf)
+                      .flatMap(segment -> PathNames.decode(segment).stream())
+                      .filter(name -> name.startsWith(prefix))
+                      .toList(),
+                  found.isMore() ? keys.get(keys.size() - 1) + "\0" : null);
+            });
+  }
+
+  @Override
+  public CompletionStage<Boolean> clear(String name, String id) {
+    return find(name)
+        .thenCompose(
+            found ->
+                found
+                    .filter(claim -> parse(claim).id().equals(id))
+                    .map(this::remove)
+                    .orElse(completedFuture(false)));
+  }
+
+  /** Ends a claim's lease, which would otherwise outlast its key for the rest of the period. */
+  CompletionStage<Boolean> endLease(KeyValue claim) {
+    return commands
+        .onLease(leases -> leases.revoke(claim.getLease()))
+        .handle((revoked, expiredMeanwhile) -> revoked != null);
+  }
+
+  private CompletionStage<Boolean> remove(KeyValue claim) {
+    String key = Layout.keyOf(claim);
+    return commands
+        .onlyIf(Layout.delete(key), Layout.createdAt(key, claim.getCreateRevision()))
+        .thenCompose(
+            deleted -> deleted ? endLease(claim).thenApply(ended -> true) : completedFuture(false));
+  }
+
+  private CompletionStage<Optional<KeyValue>> find(String name) {
+    return commands
+        .read(Layout.get(layout.claim(name)))
+        .thenApply(found -> found.getKvs().stream().findAny());
+  }
+
+  /** A lease that has gone since the key was read gives no times. */
+  private CompletionStage<Optional<StoredClaim>> withTimes(KeyValue claim) {
+    return commands
+        .onLease(leases -> leases.timeToLive(claim.getLease(), LeaseOption.DEFAULT))
+        .thenApply(
+            lease ->
+                Optional.of(
+                    lease.getTTL() < 0
+                        ? parse(claim)
+                        : parse(claim)
+                            .withTimeLeft(Duration.ofSeconds(lease.getTTL()))
+                            .withPeriod(Duration.ofSeconds(lease.getGrantedTTL()))));
+  }
+
+  private static StoredClaim parse(KeyValue claim) {
+    String[] parts = claim.getValue().toString(UTF_8).replaceFirst("^" + START, "").split(" ", 2);
+    return StoredClaim.of(parts[0], parts.length > 1 ? parts[1] : "");
   }
 
   /** Times a claim that was found, by what etcd says is left: whole seconds, rounded down. */

@@ -1,6 +1,7 @@
 package dev.latchkey.etcd;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.internal.session.QueueEntry;
@@ -15,7 +16,6 @@ import dev.latchkey.internal.support.Stages;
 import dev.latchkey.internal.support.StoreLifecycle;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
-import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.Client;
@@ -44,7 +44,7 @@ final class EtcdDriver implements SessionDriver {
     this.context = context;
     this.session = new EtcdSession(client, layout, context);
     this.commands = session.commands;
-    this.claims = new Claims(commands, context);
+    this.claims = new Claims(commands, layout, context);
   }
 
   static LockStore open(
@@ -71,22 +71,18 @@ final class EtcdDriver implements SessionDriver {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return claims.claim(layout.claim(name), id, keep);
+    return claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    // The names "." and ".." are not stored as longer names that start with them are.
-    String start =
-        layout.root() + (prefix.matches("\\.\\.?") ? "" : PathNames.encodePrefix(prefix));
-    GetOption page =
-        GetOption.builder()
-            .withRange(Layout.endOf(start))
-            .withKeysOnly(true)
-            .withLimit(PAGE_SIZE)
-            .build();
     return commands
-        .read(Op.get(Layout.startOf(requireNonNullElse(cursor, start)), page))
+        .read(Layout.getPage(layout.root(), prefix, cursor))
         .thenApply(
             found -> {
               List<String> keys = found.getKvs().stream().map(Layout::keyOf).toList();
@@ -108,10 +104,9 @@ final class EtcdDriver implements SessionDriver {
     }
     DeleteOption all = DeleteOption.builder().isPrefix(true).build();
     GetOption keys = GetOption.builder().isPrefix(true).withKeysOnly(true).build();
-    // A claim's lease would outlast its key, for as long as the claim was to be kept.
     return commands
         .read(Op.get(Layout.bytes(layout.claims()), keys))
-        .thenCompose(found -> Stages.all(found.getKvs().stream().map(this::endClaim)))
+        .thenCompose(found -> Stages.all(found.getKvs().stream().map(claims::endLease)))
         .thenCompose(ended -> commands.onlyIf(Op.delete(Layout.bytes(layout.root()), all)));
   }
 
@@ -164,11 +159,5 @@ final class EtcdDriver implements SessionDriver {
   /** Skips the rest of a queue, whose keys end before the character after the slash. */
   private String cursorAfter(String key) {
     return layout.nameOf(key).isPresent() ? QueueEntry.parentOf(key) + "0" : key + "\0";
-  }
-
-  private CompletionStage<Boolean> endClaim(KeyValue claim) {
-    return commands
-        .onLease(leases -> leases.revoke(claim.getLease()))
-        .handle((revoked, expiredMeanwhile) -> revoked != null);
   }
 }

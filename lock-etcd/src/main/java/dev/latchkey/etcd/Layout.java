@@ -1,5 +1,8 @@
 package dev.latchkey.etcd;
+import dev.latchkey.internal.session.SessionDriver;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -98,6 +101,19 @@ final class Layout {
 
   static Op getQueue(String queue) {
     return Op.get(bytes(queue + "/"), GetOption.builder().isPrefix(true).build());
+  }
+
+  /** Reads a page of the keys in a folder, among which are those of the names with a prefix. */
+  static Op getPage(String folder, String prefix, @Nullable String cursor) {
+    // The names "." and ".." are not stored as longer names that start with them are.
+    String start = folder + (prefix.matches("\\.\\.?") ? "" : PathNames.encodePrefix(prefix));
+    return Op.get(
+        startOf(requireNonNullElse(cursor, start)),
+        GetOption.builder()
+            .withRange(endOf(start))
+            .withKeysOnly(true)
+            .withLimit(SessionDriver.PAGE_SIZE)
+            .build());
   }
 
   static Op put(String key, byte[] value, long lease) {

@@ -50,7 +50,8 @@ public enum Rule {
   WAITER_LIMIT("7.6", "Waiting acquires are limited"),
   INSPECTION("8.1", "Inspection shows holders and waiters"),
   LISTING("8.2", "A listing finds every lock in use"),
-  REVOCATION("8.3", "A revoke ends one hold only");
+  REVOCATION("8.3", "A revoke ends one hold only"),
+  VISIBLE_CLAIMS("8.4", "Claims can be read and cleared");
 
   private static final List<String> SECTION_TITLES =
       List.of(

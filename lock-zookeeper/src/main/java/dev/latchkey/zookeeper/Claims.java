@@ -1,5 +1,11 @@
 package dev.latchkey.zookeeper;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoredClaim;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -24,11 +30,11 @@ import org.apache.zookeeper.OpResult.GetDataResult;
 import org.apache.zookeeper.data.Stat;
 
 /** Claims as persistent nodes that expire by the leader's clock and are swept by every client. */
-final class Claims {
+final class Claims implements ClaimStore {
   /*
    * A claim has one child, named by its id, and the two are made and deleted together. A version
    * would not do as the guard: it starts again when a node is made anew, so a slow client could
-   * delete the claim that had replaced the expired one.
+   * delete the claim that had replaced the expired one. The child's value says who took the claim.
    */
 
   private static final Pattern VALUE =
@@ -37,29 +43,79 @@ final class Claims {
   /** A sweep ends after this many buckets with nothing to remove, which bounds its idle cost. */
   private static final int CLEAN_BUCKETS_PER_SWEEP = 16;
 
-  private record Claim(String path, String id, long endMillis) {
+  private static final int BUCKETS_PER_PAGE = 16;
+
+  private record Claim(String path, String id, long startMillis, long keepMillis) {
+    long millisLeft(long nowMillis) {
+      return startMillis + keepMillis - nowMillis;
+    }
+
     boolean hasExpired(Stat now) {
-      return now.getMtime() > endMillis;
+      return millisLeft(now.getMtime()) < 0;
     }
   }
 
   private final ZooKeeperCommands commands;
   private final Layout layout;
+  private final AtomicBoolean hasClaimed;
 
-  Claims(ZooKeeperSession session) {
+  /** {@code hasClaimed} is shared by all sessions of a client. */
+  Claims(ZooKeeperSession session, AtomicBoolean hasClaimed) {
     this.commands = session.commands;
     this.layout = session.layout;
+    this.hasClaimed = hasClaimed;
   }
 
-  CompletionStage<Boolean> take(String name, String id, Duration keep) {
+  @Override
+  public CompletionStage<Boolean> take(String name, String id, Duration keep, String description) {
     String path = layout.claim(name);
     String guard = PathNames.encode(id);
     String value = "latchkey/1 claim " + keep.plusNanos(999_999).toMillis() + " " + guard;
     List<Op> create =
         List.of(
             layout.create(path, value.getBytes(UTF_8), CreateMode.PERSISTENT),
-            layout.create(path + "/" + guard, new byte[0], CreateMode.PERSISTENT));
-    return take(path, guard, create);
+            layout.create(path + "/" + guard, description.getBytes(UTF_8), CreateMode.PERSISTENT));
+    CompletionStage<Boolean> taken = take(path, guard, create);
+    // A job that claims and soon exits would never reach its first periodic sweep.
+    if (!hasClaimed.getAndSet(true)) {
+      taken.thenRun(this::sweep);
+    }
+    return taken;
+  }
+
+  @Override
+  public CompletionStage<Optional<StoredClaim>> inspect(String name) {
+    return latest(name)
+        .thenCompose(found -> found.map(this::inFull).orElse(completedFuture(Optional.empty())));
+  }
+
+  /** The cursor is the last bucket that has been read. */
+  @Override
+  public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+    return commands
+        .latestChildren(layout.claims())
+        .thenCompose(
+            all -> {
+              List<String> buckets =
+                  all.stream()
+                      .filter(bucket -> cursor == null || bucket.compareTo(cursor) > 0)
+                      .sorted()
+                      .limit(BUCKETS_PER_PAGE)
+                      .toList();
+              String next =
+                  buckets.size() < BUCKETS_PER_PAGE ? null : buckets.get(BUCKETS_PER_PAGE - 1);
+              return namesIn(buckets, prefix).thenApply(names -> NamePage.of(names, next));
+            });
+  }
+
+  @Override
+  public CompletionStage<Boolean> clear(String name, String id) {
+    return inspect(name)
+        .thenCompose(
+            live ->
+                live.filter(claim -> claim.id().equals(id)).isPresent()
+                    ? remove(layout.claim(name), id)
+                    : completedFuture(false));
   }
 
   /** Removes expired claims, from buckets in random order. */
@@ -125,11 +181,55 @@ final class Claims {
         .exceptionally(leftForTheNextSweep -> false);
   }
 
+  private CompletionStage<List<String>> namesIn(List<String> buckets, String prefix) {
+    return Stages.all(buckets.stream().map(each -> commands.children(layout.claims() + "/" + each)))
+        .thenApply(
+            listings ->
+                listings.stream()
+                    .flatMap(List::stream)
+                    .flatMap(child -> PathNames.decode(child).stream())
+                    .filter(name -> name.startsWith(prefix))
+                    .toList());
+  }
+
+  private CompletionStage<Optional<Claim>> latest(String name) {
+    return commands.sync().thenCombine(read(layout.claim(name)), (synced, found) -> found);
+  }
+
+  private CompletionStage<Optional<StoredClaim>> inFull(Claim claim) {
+    return commands
+        .node(claim.path + "/" + claim.id, null)
+        .thenCombine(
+            nowMillis().thenApply(claim::millisLeft),
+            (child, left) ->
+                child
+                    .filter(present -> left >= 0)
+                    .map(node -> new String(ZooKeeperCommands.dataOf(node), UTF_8))
+                    .map(
+                        description ->
+                            StoredClaim.of(claim.id, description)
+                                .withTimeLeft(Duration.ofMillis(left))
+                                .withPeriod(Duration.ofMillis(claim.keepMillis))));
+  }
+
+  /** Only a write tells the leader's time. A user who may only read goes by this machine's. */
+  private CompletionStage<Long> nowMillis() {
+    return commands
+        .now()
+        .thenApply(Stat::getMtime)
+        .exceptionallyCompose(
+            failure ->
+                ZooKeeperCommands.is(failure, Code.NOAUTH)
+                    ? completedFuture(System.currentTimeMillis())
+                    : failedFuture(failure));
+  }
+
   private CompletionStage<Boolean> remove(Claim claim) {
-    List<Op> both =
-        List.of(
-            Op.delete(claim.path + "/" + claim.id, ANY_VERSION),
-            Op.delete(claim.path, ANY_VERSION));
+    return remove(claim.path, claim.id);
+  }
+
+  private CompletionStage<Boolean> remove(String path, String id) {
+    List<Op> both = List.of(Op.delete(path + "/" + id, ANY_VERSION), Op.delete(path, ANY_VERSION));
     return ZooKeeperCommands.unless(commands.write(both), Code.NONODE);
   }
 
@@ -143,6 +243,6 @@ final class Claims {
       throw new StoreRefusedException("The node " + path + " is no claim; delete it", null);
     }
     return new Claim(
-        path, value.group("id"), node.getStat().getCtime() + Long.parseLong(value.group("millis")));
+        path, value.group("id"), node.getStat().getCtime(), Long.parseLong(value.group("millis")));
   }
 }

@@ -1,4 +1,5 @@
 package dev.latchkey.zookeeper;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -26,6 +27,8 @@ import org.apache.zookeeper.ZooKeeper;
 /** Follows a Curator client from one session to the next, from opening a store to closing it. */
 final class CurrentSession {
   private static final Duration LONGEST_SWEEP_INTERVAL = Duration.ofMinutes(1);
+
+  final AtomicBoolean hasClaimed = new AtomicBoolean();
 
   private final CuratorFramework curator;
   private final CuratorZookeeperClient client;
@@ -109,7 +112,7 @@ final class CurrentSession {
     RepeatingTask.start(context, beat(), () -> !stopped, () -> completedFuture(beat()));
     Duration pause = Collections.min(List.of(context.lease(), LONGEST_SWEEP_INTERVAL));
     RepeatingTask.start(
-        context, pause, () -> !stopped, () -> new Claims(get()).sweep().thenApply(done -> pause));
+        context, pause, () -> !stopped, () -> new Claims(get(), hasClaimed).sweep().thenApply(done -> pause));
   }
 
   /** Sends a heartbeat, and returns the time until the next. */

@@ -1,4 +1,5 @@
 package dev.latchkey.zookeeper;
+import dev.latchkey.spi.ClaimStore;
 
 import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -38,7 +39,7 @@ final class ZooKeeperDriver implements SessionDriver {
   private final ZooKeeperCommands commands;
   private final Layout layout;
   private final StoreContext context;
-  private final AtomicBoolean hasClaimed;
+  private final Claims claims;
 
   private ZooKeeperDriver(
       ZooKeeperSession session, StoreContext context, AtomicBoolean hasClaimed) {
@@ -46,7 +47,7 @@ final class ZooKeeperDriver implements SessionDriver {
     this.commands = session.commands;
     this.layout = session.layout;
     this.context = context;
-    this.hasClaimed = hasClaimed;
+    this.claims = new Claims(session, hasClaimed);
   }
 
   static void checkVersions() {
@@ -58,9 +59,8 @@ final class ZooKeeperDriver implements SessionDriver {
   static LockStore open(
       CuratorFramework curator, Layout layout, StoreContext context, Optional<OwnClient> own) {
     CurrentSession current = CurrentSession.connect(curator, layout, context, own);
-    AtomicBoolean hasClaimed = new AtomicBoolean();
     return new SessionLockStore(
-        () -> new ZooKeeperDriver(current.get(), context, hasClaimed), current::close);
+        () -> new ZooKeeperDriver(current.get(), context, current.hasClaimed), current::close);
   }
 
   @Override
@@ -75,13 +75,12 @@ final class ZooKeeperDriver implements SessionDriver {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    Claims claims = new Claims(session);
-    CompletionStage<Boolean> taken = claims.take(name, id, keep);
-    // A job that claims and soon exits would never reach its first periodic sweep.
-    if (!hasClaimed.getAndSet(true)) {
-      taken.thenRun(claims::sweep);
-    }
-    return taken;
+    return claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override

@@ -1,4 +1,10 @@
 package dev.latchkey.internal.admin;
+import dev.latchkey.ClaimInfo;
+import dev.latchkey.spi.ClaimStore;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,30 +13,18 @@ import dev.latchkey.LockInfo;
 import dev.latchkey.Participant;
 import dev.latchkey.internal.client.OpenStore;
 import dev.latchkey.spi.LockStore;
-import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Names;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.Snapshot;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.Spliterators;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 
 /** The operator's view. For any thread. */
 public final class Admin implements LockAdmin {
   private static final int MAX_WAITERS = 1000;
-
-  /**
-   * How many names a listing reads at once: enough to hide latency, too few to crowd out renewals.
-   */
-  private static final int READ_AHEAD = 64;
 
   private record Info(
       String name, List<Participant> holders, List<Participant> waiters, int waiterCount)
@@ -49,10 +43,12 @@ public final class Admin implements LockAdmin {
 
   @Override
   public Stream<LockInfo> list(String prefix) {
-    if (!prefix.isEmpty()) {
-      Names.check(prefix, LockStore.MAX_NAME_BYTES);
-    }
-    return StreamSupport.stream(new Listing(prefix), false);
+    checkPrefix(prefix);
+    return Listing.of(
+        cursor -> calls.await("list the locks", calls.start(store -> store.list(prefix, cursor))),
+        names ->
+            inspectAll(names).stream()
+                .filter(info -> !info.holders().isEmpty() || info.waiterCount() > 0));
   }
 
   @Override
@@ -61,6 +57,27 @@ public final class Admin implements LockAdmin {
     requireNonNull(holderId, "holderId");
     return calls.await(
         "revoke " + Printable.quote(name), calls.start(store -> store.revoke(name, holderId)));
+  }
+
+  @Override
+  public Optional<ClaimInfo> inspectClaim(String name) {
+    return inspectClaims(List.of(Names.check(name, LockStore.MAX_NAME_BYTES))).findAny();
+  }
+
+  @Override
+  public Stream<ClaimInfo> listClaims(String prefix) {
+    checkPrefix(prefix);
+    return Listing.of(
+        cursor -> calls.await("list the claims", onClaims(claims -> claims.list(prefix, cursor))),
+        this::inspectClaims);
+  }
+
+  @Override
+  public boolean clearClaim(String name, String claimId) {
+    Names.check(name, LockStore.MAX_NAME_BYTES);
+    requireNonNull(claimId, "claimId");
+    return calls.await(
+        "clear the claim " + Printable.quote(name), onClaims(claims -> claims.clear(name, claimId)));
   }
 
   private List<LockInfo> inspectAll(List<String> names) {
@@ -78,47 +95,31 @@ public final class Admin implements LockAdmin {
     return occupants.stream().<Participant>map(StoredParticipant::new).toList();
   }
 
-  private final class Listing extends Spliterators.AbstractSpliterator<LockInfo> {
-    private final String prefix;
-    private final Deque<LockInfo> ready = new ArrayDeque<>();
-    private List<String> unread = List.of();
-    private @Nullable String cursor;
-    private boolean onLastPage;
+  private Stream<ClaimInfo> inspectClaims(List<String> names) {
+    List<CompletableFuture<Optional<ClaimInfo>>> answers =
+        names.stream().map(this::startToInspectClaim).toList();
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> calls.await("read the claim " + Printable.quote(names.get(i)), answers.get(i)))
+        .flatMap(Optional::stream);
+  }
 
-    Listing(String prefix) {
-      super(Long.MAX_VALUE, NONNULL);
-      this.prefix = prefix;
-    }
+  private CompletableFuture<Optional<ClaimInfo>> startToInspectClaim(String name) {
+    return onClaims(claims -> claims.inspect(name))
+        .thenApply(found -> found.map(claim -> new DescribedClaim(name, claim)));
+  }
 
-    @Override
-    public boolean tryAdvance(Consumer<? super LockInfo> action) {
-      while (ready.isEmpty()) {
-        if (!unread.isEmpty()) {
-          readAhead();
-        } else if (onLastPage) {
-          return false;
-        } else {
-          turnPage();
-        }
-      }
-      action.accept(ready.remove());
-      return true;
-    }
+  private <T> CompletableFuture<T> onClaims(Function<ClaimStore, CompletionStage<T>> call) {
+    return calls.start(store -> call.apply(store.claims().orElseThrow(Admin::claimsUnsupported)));
+  }
 
-    private void turnPage() {
-      String from = cursor;
-      NamePage page = calls.await("list the locks", calls.start(store -> store.list(prefix, from)));
-      unread = page.names();
-      cursor = page.next();
-      onLastPage = cursor == null;
-    }
+  private static UnsupportedOperationException claimsUnsupported() {
+    return new UnsupportedOperationException(
+        "its provider takes claims, but cannot show or clear them");
+  }
 
-    private void readAhead() {
-      int count = Math.min(READ_AHEAD, unread.size());
-      inspectAll(unread.subList(0, count)).stream()
-          .filter(info -> !info.holders().isEmpty() || info.waiterCount() > 0)
-          .forEach(ready::add);
-      unread = unread.subList(count, unread.size());
+  private static void checkPrefix(String prefix) {
+    if (!prefix.isEmpty()) {
+      Names.check(prefix, LockStore.MAX_NAME_BYTES);
     }
   }
 }

@@ -42,6 +42,10 @@ final class BlockingCalls {
           && refusal.getCause() instanceof IllegalArgumentException pastLimit) {
         throw new IllegalArgumentException(pastLimit.getMessage(), refusal);
       }
+      if (Failures.unwrap(e) instanceof UnsupportedOperationException lack) {
+        throw new UnsupportedOperationException(
+            "Cannot " + action + " at " + store + ": " + lack.getMessage(), lack);
+      }
       throw store.unavailable(action, Failures.unwrap(e));
     }
   }

@@ -1,5 +1,17 @@
 package dev.latchkey.internal.admin;
+import dev.latchkey.ClaimInfo;
+import java.util.concurrent.CompletionStage;
+import dev.latchkey.internal.client.Descriptions;
+import dev.latchkey.internal.events.Events;
+import dev.latchkey.LockListener;
+import dev.latchkey.LockMode;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.spi.LockStore;
+import dev.latchkey.LockUnavailableException;
+import java.util.Optional;
+import dev.latchkey.spi.StoredClaim;
 
+import dev.latchkey.LockListener.Miss;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.OpenStore;
 import dev.latchkey.internal.time.Backoff;
@@ -21,6 +33,7 @@ public final class Claim {
   private final String name;
   private final Duration keep;
   private final String id;
+  private final String description;
   private final long giveUpAt;
   private final Backoff backoff;
   private final CompletableFuture<Boolean> won = new CompletableFuture<>();
@@ -36,12 +49,38 @@ public final class Claim {
     this.name = name;
     this.keep = keep;
     this.id = context.nextId();
+    this.description =
+        new Descriptions(context.settings().owner()).of(Thread.currentThread().getName())
+            + ("&" + DescribedClaim.KEEP + "=" + keep.toMillis());
     this.giveUpAt = context.nanoTime() + context.storeTimeout().toNanos();
     this.backoff = new Backoff(context.random());
   }
 
-  /** Makes the call, and returns whether it won. Blocks for the store timeout at most. */
-  public boolean await() {
+  /** Makes the call, and returns the claim if it won. Blocks for the store timeout at most. */
+  public Optional<ClaimInfo> await(Events events) {
+    LockSpec spec = LockSpec.single(name, LockMode.EXCLUSIVE, false);
+    long start = context.nanoTime();
+    try {
+      boolean isWon = await();
+      events.emit(
+          spec,
+          context.nanoTime() - start,
+          isWon
+              ? LockListener::onClaimed
+              : (listener, event) -> listener.onNotClaimed(event, Miss.BUSY));
+      return isWon
+          ? Optional.of(new DescribedClaim(name, StoredClaim.of(id, description)))
+          : Optional.empty();
+    } catch (LockUnavailableException e) {
+      events.emit(
+          spec,
+          context.nanoTime() - start,
+          (listener, event) -> listener.onNotClaimed(event, Miss.UNAVAILABLE));
+      throw e;
+    }
+  }
+
+  private boolean await() {
     try {
       return new BlockingCalls(store).await("claim " + Printable.quote(name), start());
     } finally {
@@ -62,7 +101,7 @@ public final class Claim {
       return;
     }
     context
-        .ask(() -> store.store().claim(name, id, keep))
+        .ask(() -> take(store.store()))
         .whenComplete(
             (answer, failure) -> {
               if (failure == null) {
@@ -71,6 +110,12 @@ public final class Claim {
                 retryAfter(failure);
               }
             });
+  }
+
+  private CompletionStage<Boolean> take(LockStore from) {
+    return from.claims()
+        .map(claims -> claims.take(name, id, keep, description))
+        .orElseGet(() -> from.claim(name, id, keep));
   }
 
   private void retryAfter(Throwable failure) {

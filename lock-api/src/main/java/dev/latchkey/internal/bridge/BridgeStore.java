@@ -1,4 +1,6 @@
 package dev.latchkey.internal.bridge;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -15,7 +17,6 @@ import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.Ticket;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,10 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Two stores as one. It excludes the clients of either, and fails if either does. */
 public final class BridgeStore implements LockStore {
-  // A cursor starts with the store that it is in.
-  private static final String IN_OLDER = "o";
-  private static final String IN_NEWER = "n";
-
   private final Context context;
   private final LockStore older;
   private final LockStore newer;
@@ -76,12 +73,18 @@ public final class BridgeStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    // The new half starts later, and its store may round it up. If it outlasted the old half, the
-    // next caller would win only that one, and with it shut everyone out for a whole period.
-    Duration headStart = Collections.min(List.of(keep.dividedBy(10), context.storeTimeout()));
-    return context
-        .ask(() -> older.claim(name, id, keep.plus(headStart)))
-        .thenCompose(won -> won ? newer.claim(name, id, keep) : completedFuture(false));
+    return BridgeClaims.takeBoth(
+        context,
+        keep,
+        period -> older.claim(name, id, period),
+        period -> newer.claim(name, id, period));
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return older
+        .claims()
+        .flatMap(old -> newer.claims().map(fresh -> new BridgeClaims(context, old, fresh)));
   }
 
   @Override
@@ -94,24 +97,12 @@ public final class BridgeStore implements LockStore {
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    String inner = cursor == null || cursor.length() == 1 ? null : cursor.substring(2);
-    if (cursor == null || cursor.startsWith(IN_OLDER)) {
-      return older
-          .list(prefix, inner)
-          .thenApply(
-              page ->
-                  NamePage.of(
-                      page.names(), page.next() == null ? IN_NEWER : IN_OLDER + ":" + page.next()));
-    }
-    return context
-        .ask(() -> newer.list(prefix, inner))
-        .thenCompose(
-            page ->
-                absentFromOlder(page.names())
-                    .thenApply(
-                        names ->
-                            NamePage.of(
-                                names, page.next() == null ? null : IN_NEWER + ":" + page.next())));
+    return new BridgeListing(
+            context,
+            older::list,
+            newer::list,
+            name -> older.inspect(name, 0).thenApply(found -> !found.holders().isEmpty()))
+        .list(prefix, cursor);
   }
 
   @Override
@@ -161,20 +152,6 @@ public final class BridgeStore implements LockStore {
     return context
         .ask(() -> call.apply(older))
         .thenCombine(context.ask(() -> call.apply(newer)), combine);
-  }
-
-  /** Leaves out the names that the old store's pages have had. */
-  private CompletableFuture<List<String>> absentFromOlder(List<String> names) {
-    List<String> absent = new ArrayList<>();
-    CompletableFuture<?>[] reads =
-        names.stream()
-            .map(
-                name ->
-                    context
-                        .ask(() -> older.inspect(name, 0))
-                        .thenApply(found -> found.holders().isEmpty() && absent.add(name)))
-            .toArray(CompletableFuture<?>[]::new);
-    return CompletableFuture.allOf(reads).thenApply(done -> absent);
   }
 
   private static Snapshot merge(Snapshot old, Snapshot fresh, int maxWaiters) {

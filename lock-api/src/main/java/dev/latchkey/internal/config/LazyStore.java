@@ -1,4 +1,6 @@
 package dev.latchkey.internal.config;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -77,6 +79,16 @@ final class LazyStore implements LockStore {
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
     return ifOpen(open -> open.claim(name, id, keep));
+  }
+
+  /** Throws while the store is not open, and the engine takes that as a failed call. */
+  @Override
+  public Optional<ClaimStore> claims() {
+    LockStore open = store;
+    if (open == null) {
+      throw failure;
+    }
+    return open.claims();
   }
 
   @Override

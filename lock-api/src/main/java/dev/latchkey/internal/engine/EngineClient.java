@@ -1,4 +1,6 @@
 package dev.latchkey.internal.engine;
+import dev.latchkey.ClaimInfo;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,6 +39,7 @@ public final class EngineClient implements LockClient {
 
   private final OpenStore store;
   private final LongConsumer endCallbacks;
+  private final Events events;
   private final Acquisitions acquisitions;
   private final Set<Campaign> campaigns = ConcurrentHashMap.newKeySet();
 
@@ -58,7 +61,7 @@ public final class EngineClient implements LockClient {
     Context context = store.context();
     this.store = store;
     this.endCallbacks = endCallbacks;
-    Events events = new Events(context, callbacks);
+    this.events = new Events(context, callbacks);
     LocalQueues queues =
         new LocalQueues(new Requests(store), new Descriptions(context.settings().owner()));
     this.acquisitions =
@@ -98,7 +101,12 @@ public final class EngineClient implements LockClient {
 
   @Override
   public boolean tryClaim(String name, Duration keep) {
-    return new Claim(store, name, keep).await();
+    return claimIfFree(name, keep).isPresent();
+  }
+
+  @Override
+  public Optional<ClaimInfo> claimIfFree(String name, Duration keep) {
+    return new Claim(store, name, keep).await(events);
   }
 
   @Override

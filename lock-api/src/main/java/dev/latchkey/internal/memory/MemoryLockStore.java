@@ -1,4 +1,7 @@
 package dev.latchkey.internal.memory;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
+import dev.latchkey.spi.StoredClaim;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +14,7 @@ import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.Ticket;
 import java.time.Duration;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,7 @@ final class MemoryLockStore implements LockStore {
 
   private final MemoryServer server;
   private final StoreContext context;
+  private final ClaimStore claims = new Claims();
 
   MemoryLockStore(MemoryServer server, StoreContext context) {
     this.server = server;
@@ -34,7 +39,12 @@ final class MemoryLockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return server.serve(now -> server.claims.claim(key(name), id, now + keep.toNanos()));
+    return claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override
@@ -44,20 +54,7 @@ final class MemoryLockStore implements LockStore {
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return server.serve(
-        now -> {
-          List<String> names =
-              server
-                  .locks
-                  .keys()
-                  .tailSet(key(requireNonNullElse(cursor, prefix)), cursor == null)
-                  .stream()
-                  .takeWhile(key -> key.startsWith(key(prefix)))
-                  .limit(PAGE_SIZE)
-                  .map(MemoryServer::nameIn)
-                  .toList();
-          return NamePage.of(names, names.size() < PAGE_SIZE ? null : names.get(PAGE_SIZE - 1));
-        });
+    return server.serve(now -> page(server.locks.keys(), prefix, cursor));
   }
 
   @Override
@@ -86,5 +83,38 @@ final class MemoryLockStore implements LockStore {
 
   private String key(String name) {
     return MemoryServer.key(context.namespace(), name);
+  }
+
+  private NamePage page(NavigableSet<String> keys, String prefix, @Nullable String cursor) {
+    List<String> names =
+        keys.tailSet(key(requireNonNullElse(cursor, prefix)), cursor == null).stream()
+            .takeWhile(key -> key.startsWith(key(prefix)))
+            .limit(PAGE_SIZE)
+            .map(MemoryServer::nameIn)
+            .toList();
+    return NamePage.of(names, names.size() < PAGE_SIZE ? null : names.get(PAGE_SIZE - 1));
+  }
+
+  private final class Claims implements ClaimStore {
+    @Override
+    public CompletionStage<Boolean> take(String name, String id, Duration keep, String description) {
+      return server.serve(
+          now -> server.claims.claim(key(name), id, description, now + keep.toNanos()));
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredClaim>> inspect(String name) {
+      return server.serve(now -> server.claims.inspect(key(name), now));
+    }
+
+    @Override
+    public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+      return server.serve(now -> page(server.claims.keys(), prefix, cursor));
+    }
+
+    @Override
+    public CompletionStage<Boolean> clear(String name, String id) {
+      return server.serve(now -> server.claims.clear(key(name), id));
+    }
   }
 }

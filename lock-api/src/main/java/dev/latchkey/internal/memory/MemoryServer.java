@@ -53,6 +53,17 @@ public final class MemoryServer {
                 .count());
   }
 
+  /** Ends an outage, and removes every holder and claim. Tokens go on rising. */
+  public void reset() {
+    locked(
+        now -> {
+          down = false;
+          claims.expire(Long.MAX_VALUE);
+          List.copyOf(locks.keys()).forEach(key -> locks.evict(key, holder -> true));
+          return true;
+        });
+  }
+
   /** Returns the number of live requests and claims. */
   public int entryCount() {
     return locked(now -> locks.size() + claims.size());

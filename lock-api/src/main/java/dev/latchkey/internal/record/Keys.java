@@ -48,7 +48,12 @@ public final class Keys {
   }
 
   String claim(String name) {
-    return prefix + "nc-" + head(name) + "-" + hash(name, NAME_HASH_BYTES);
+    return claimPrefix(name) + "-" + hash(name, NAME_HASH_BYTES);
+  }
+
+  /** Like {@link #lockPrefix}, for claims. */
+  String claimPrefix(String namePrefix) {
+    return prefix + "nc-" + head(namePrefix);
   }
 
   String counter(int index) {

@@ -1,4 +1,6 @@
 package dev.latchkey.internal.record;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.record.RecordPage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -89,6 +91,18 @@ final class RecordFormat {
     } catch (StoreRefusedException e) {
       return Optional.empty();
     }
+  }
+
+  /** Returns the names on a page that have entries, and start with a prefix. */
+  static NamePage namesInUse(RecordPage page, String prefix) {
+    return NamePage.of(
+        page.records().stream()
+            .flatMap(stored -> decodeIfReadable(stored).stream())
+            .filter(record -> !record.entries().isEmpty())
+            .map(LockRecord::name)
+            .filter(name -> name.startsWith(prefix))
+            .toList(),
+        page.next());
   }
 
   private static Entry entry(String[] fields) {

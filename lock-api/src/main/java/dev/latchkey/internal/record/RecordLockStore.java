@@ -1,8 +1,7 @@
 package dev.latchkey.internal.record;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockUnavailableException;
@@ -30,14 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One client's locks on a store of records. */
 public final class RecordLockStore implements LockStore {
-  /** The least time that a claim allows for its write to reach the store. */
-  private static final long LEAST_TRANSIT_MILLIS = 50;
-
   private final RecordStore store;
   private final Keys keys;
   private final StoreCalls calls;
   private final Kit kit;
   private final Sweeper sweeper;
+  private final RecordClaims claims;
 
   private RecordLockStore(RecordStore store, StoreContext context) {
     RecordTraits traits = store.traits();
@@ -53,6 +50,7 @@ public final class RecordLockStore implements LockStore {
             new TokenCounters(context, calls, clock, keys),
             new OpenRecords(context, calls, clock),
             store::awaiting);
+    this.claims = new RecordClaims(kit, calls, keys);
     this.sweeper = new Sweeper(context, calls, clock, keys);
   }
 
@@ -100,34 +98,12 @@ public final class RecordLockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return kit.clock()
-        .refresh()
-        .thenCompose(sampled -> claim(name, id, keep.toMillis() + 1, calls.roundTripNanos()));
+    return claims.take(name, id, keep, "");
   }
 
-  // The period must count from when the write lands. A computes a deadline while B's claim is live,
-  // and its write is slow. B's claim ends and is deleted, and A's lands with little of it left.
-  // The allowance for that stops at the store timeout, since a round trip may have included a pause
-  // of this process, and nobody waits longer for the answer.
-  private CompletionStage<Boolean> claim(String name, String id, long keepMillis, long tripNanos) {
-    long mostMillis = Math.max(LEAST_TRANSIT_MILLIS, kit.context().storeTimeout().toMillis());
-    long transitMillis =
-        Math.min(mostMillis, Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * tripNanos)));
-    long start = kit.context().nanoTime();
-    return kit.records()
-        .get(keys.claim(name), name)
-        .updater()
-        .submit(Transitions.claim(id, keepMillis + transitMillis))
-        .thenCompose(
-            won -> {
-              long took = ClockBounds.atMost(kit.context().nanoTime() - start);
-              if (!won || NANOSECONDS.toMillis(took) < transitMillis) {
-                return completedFuture(won);
-              }
-              return transitMillis < mostMillis
-                  ? claim(name, id, keepMillis, took)
-                  : failedFuture(new TimeoutException("the claim could not be written in time"));
-            });
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override
@@ -146,16 +122,7 @@ public final class RecordLockStore implements LockStore {
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
     return calls
         .send(records -> records.list(keys.lockPrefix(prefix), cursor))
-        .thenApply(
-            page ->
-                NamePage.of(
-                    page.records().stream()
-                        .flatMap(stored -> RecordFormat.decodeIfReadable(stored).stream())
-                        .filter(record -> !record.entries().isEmpty())
-                        .map(LockRecord::name)
-                        .filter(name -> name.startsWith(prefix))
-                        .toList(),
-                    page.next()));
+        .thenApply(page -> RecordFormat.namesInUse(page, prefix));
   }
 
   @Override

@@ -68,14 +68,22 @@ final class Transitions {
   }
 
   /** Takes a claim, or extends it if it has this id. Answers whether this id has it. */
-  static Transition<Boolean> claim(String id, long keepMillis) {
+  static Transition<Boolean> claim(String id, long keepMillis, String description) {
     return (record, now) -> {
       LockRecord live = record.withoutExpired(now);
       if (!live.entries().isEmpty() && live.find(id) == null) {
         return new Result<>(record, false);
       }
-      Entry claim = new Entry(id, LockMode.EXCLUSIVE, 0, 0, keepMillis, "");
+      Entry claim = new Entry(id, LockMode.EXCLUSIVE, 0, 0, keepMillis, description);
       return new Result<>(live.with(claim.extended(now)), true);
+    };
+  }
+
+  /** Removes a live claim. Answers whether it had this id. */
+  static Transition<Boolean> unclaim(String id) {
+    return (record, now) -> {
+      Entry claim = record.withoutExpired(now).find(id);
+      return claim == null ? new Result<>(record, false) : new Result<>(record.without(claim), true);
     };
   }
 

@@ -1,4 +1,6 @@
 package dev.latchkey.internal.session;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
@@ -59,6 +61,11 @@ public interface SessionDriver {
 
   /** Does {@link LockStore#claim}. */
   CompletionStage<Boolean> claim(String name, String id, Duration keep);
+
+  /** Does {@link LockStore#claims}. */
+  default Optional<ClaimStore> claims() {
+    return Optional.empty();
+  }
 
   /** Does {@link LockStore#list}. */
   CompletionStage<NamePage> list(String prefix, @Nullable String cursor);

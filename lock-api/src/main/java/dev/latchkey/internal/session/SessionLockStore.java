@@ -1,4 +1,6 @@
 package dev.latchkey.internal.session;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -43,6 +45,11 @@ public final class SessionLockStore implements LockStore {
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
     return current.get().claim(name, id, keep);
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return current.get().claims();
   }
 
   @Override

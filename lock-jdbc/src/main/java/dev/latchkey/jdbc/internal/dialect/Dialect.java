@@ -50,6 +50,9 @@ public interface Dialect {
   /** Returns the placeholder for text or bytes that may be empty. */
   String maybeEmpty();
 
+  /** Returns the end of an INSERT that passes over the rows whose {@code id} is taken. */
+  String unlessIdExists();
+
   /** Returns an SQL expression for the database's clock, in microseconds since 1970. */
   String clock();
 

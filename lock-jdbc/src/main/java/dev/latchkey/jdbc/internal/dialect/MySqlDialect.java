@@ -153,6 +153,11 @@ public final class MySqlDialect implements Dialect {
   }
 
   @Override
+  public String unlessIdExists() {
+    return " ON DUPLICATE KEY UPDATE id = id";
+  }
+
+  @Override
   public String clock() {
     return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))";
   }

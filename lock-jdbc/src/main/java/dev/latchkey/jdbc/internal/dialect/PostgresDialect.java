@@ -140,6 +140,11 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public String unlessIdExists() {
+    return " ON CONFLICT DO NOTHING";
+  }
+
+  @Override
   public String clock() {
     return "(date_part('epoch', statement_timestamp()) * 1000000)::bigint";
   }

@@ -67,7 +67,8 @@ final class AdminQueries {
     return Snapshot.of(holders, maxWaiters > 0 ? waiters : List.of(), waiterCount);
   }
 
-  NamePage list(Connection connection, String prefix, @Nullable String lastName)
+  /** Reads a page of the names in the table of requests, or in that of claims. */
+  NamePage list(Connection connection, String table, String prefix, @Nullable String lastName)
       throws SQLException {
     // No UTF-8 text has the byte 0xFF, and a name's successor is that name and a zero byte.
     byte[] from = lastName == null ? prefix.getBytes(UTF_8) : append(lastName, 0);
@@ -75,8 +76,8 @@ final class AdminQueries {
         Sql.all(
             connection,
             dialect.withShortWait(
-                "SELECT name FROM latchkey_request WHERE namespace = %1$s AND name >= %1$s AND name < ? ORDER BY name LIMIT %2$s"
-                    .formatted(dialect.maybeEmpty(), PAGE_ROWS)),
+                "SELECT name FROM %3$s WHERE namespace = %1$s AND name >= %1$s AND name < ? ORDER BY name LIMIT %2$s"
+                    .formatted(dialect.maybeEmpty(), PAGE_ROWS, table)),
             row -> new String(row.getBytes(1), UTF_8),
             namespace,
             from,

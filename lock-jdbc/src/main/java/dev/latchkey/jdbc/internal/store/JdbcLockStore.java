@@ -1,13 +1,13 @@
 package dev.latchkey.jdbc.internal.store;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.jdbc.internal.dialect.Dialect;
 import dev.latchkey.jdbc.internal.dialect.Schema;
-import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.jdbc.internal.pool.ConnectionSource;
 import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
-import dev.latchkey.spi.Batcher;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
@@ -23,29 +23,24 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One client's use of a database. The rules of the queue are in the stored procedures. */
 public final class JdbcLockStore implements LockStore {
-  private static final Pattern REQUEST_ID = Pattern.compile("[!-~]{1,64}");
-
-  /** Longer than anyone waits, and short enough to add to the clock. */
-  private static final long LONGEST_KEEP_MICROS = Long.MAX_VALUE / 2;
+  static final Pattern ID = Pattern.compile("[!-~]{1,64}");
 
   private final Runnable startTimers;
   private final Runnable closeConnections;
   private final CommandSender commands;
+  private final QueryLane lane;
   private final AdminQueries queries;
+  private final SqlClaims claims;
   private final JdbcTicket.Shared shared;
   private final HighestToken highestToken;
 
   /** The guarantees that follow from settings, and so last as long as the client. */
   private final Set<Guarantee> lasting = EnumSet.of(Guarantee.NO_EVICTION);
-
-  /** Queries take turns, so that a flood of them leaves the other connections alone. */
-  private final Batcher<Sql.Work<?>, Object> queryLane;
 
   /** Prepares the database on one of the workers' connections. */
   public JdbcLockStore(
@@ -73,12 +68,8 @@ public final class JdbcLockStore implements LockStore {
           connections.startCancellingOverdueWork(context);
           spare.startCancellingOverdueWork(context);
         };
-    this.queryLane =
-        Batcher.create(
-            context,
-            1,
-            1,
-            turn -> connections.submit(turn.get(0).input()).thenAccept(turn.get(0)::complete));
+    this.lane = new QueryLane(context, connections);
+    this.claims = new SqlClaims(context, dialect, commands, lane, queries);
 
     if (dialect.isDurable(connection)) {
       lasting.add(Guarantee.SURVIVES_RESTART);
@@ -106,30 +97,34 @@ public final class JdbcLockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    long keepMicros = Math.min(TimeUnit.MICROSECONDS.convert(keep), LONGEST_KEEP_MICROS) + 1;
-    return ask(Command.of(Command.Kind.CLAIM, name, id, keepMicros));
+    return claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override
   public CompletionStage<Snapshot> inspect(String name, int maxWaiters) {
-    return query(Snapshot.class, connection -> queries.inspect(connection, name, maxWaiters));
+    return lane.run(connection -> queries.inspect(connection, name, maxWaiters));
   }
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return query(NamePage.class, connection -> queries.list(connection, prefix, cursor));
+    return lane.run(connection -> queries.list(connection, "latchkey_request", prefix, cursor));
   }
 
   @Override
   public CompletionStage<Boolean> revoke(String name, String holderId) {
-    return REQUEST_ID.matcher(holderId).matches()
+    return ID.matcher(holderId).matches()
         ? ask(Command.of(Command.Kind.REVOKE, name, holderId, 0))
         : CompletableFuture.completedFuture(false);
   }
 
   @Override
   public CompletionStage<Long> highestToken() {
-    return query(Long.class, highestToken::measure);
+    return lane.run(highestToken::measure);
   }
 
   @Override
@@ -140,7 +135,11 @@ public final class JdbcLockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> purge() {
-    return query(Boolean.class, queries::purge);
+    return lane.run(
+        connection -> {
+          claims.purgeNotes(connection);
+          return queries.purge(connection);
+        });
   }
 
   @Override
@@ -159,9 +158,5 @@ public final class JdbcLockStore implements LockStore {
 
   private CompletionStage<Boolean> ask(Command command) {
     return commands.submit(command).thenApply(answer -> answer.value() > 0);
-  }
-
-  private <T> CompletionStage<T> query(Class<T> type, Sql.Work<T> work) {
-    return queryLane.submit(work).thenApply(type::cast);
   }
 }

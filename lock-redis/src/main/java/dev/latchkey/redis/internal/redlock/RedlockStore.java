@@ -1,4 +1,6 @@
 package dev.latchkey.redis.internal.redlock;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.redis.internal.script.Deployment;
@@ -50,8 +52,8 @@ public final class RedlockStore implements LockStore {
     this.keys = setup.keys();
     this.clients = new DirectClients(context, access);
     this.quorum = new Quorum(setup, addresses, clients);
-    this.claims = new RedlockClaims(quorum);
     this.views = new RedlockViews(quorum);
+    this.claims = new RedlockClaims(quorum, views);
   }
 
   public static RedlockStore open(StoreUrl url, StoreContext context) {
@@ -81,7 +83,12 @@ public final class RedlockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return claims.claim(name, id, keep);
+    return claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override
@@ -91,7 +98,7 @@ public final class RedlockStore implements LockStore {
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return views.list(prefix, cursor);
+    return views.list(keys, prefix, cursor);
   }
 
   @Override

@@ -1,4 +1,5 @@
 package dev.latchkey.redis.internal.redlock;
+import dev.latchkey.redis.internal.script.Keys;
 
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.redis.internal.script.KeyScan;
@@ -42,9 +43,9 @@ final class RedlockViews {
    * Scans one node after another, until any majority includes one of them. A cursor has the nodes
    * that are done, then the one being scanned, then where that scan stands.
    */
-  CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+  CompletionStage<NamePage> list(Keys keys, String prefix, @Nullable String cursor) {
     if (cursor == null) {
-      return nextCursor(List.of()).thenCompose(first -> list(prefix, first));
+      return nextCursor(List.of()).thenCompose(first -> list(keys, prefix, first));
     }
     List<String> words = List.of(cursor.split(" ", -1));
     List<RedlockNode> nodes =
@@ -53,10 +54,10 @@ final class RedlockViews {
             .toList();
     List<RedlockNode> done = nodes.subList(0, nodes.size() - 1);
     MasterLink link = nodes.get(done.size()).link;
-    return KeyScan.step(link, quorum.setup.keys().pattern(prefix), words.get(nodes.size()))
+    return KeyScan.step(link, keys.pattern(prefix), words.get(nodes.size()))
         .thenCompose(
             scan ->
-                absentFrom(done, scan.names(quorum.setup.keys()))
+                absentFrom(done, keys, scan.names(keys))
                     .thenCompose(names -> page(names, nodes, scan)));
   }
 
@@ -86,7 +87,7 @@ final class RedlockViews {
     return nodes.stream().map(node -> node.index + " ").collect(Collectors.joining()) + position;
   }
 
-  private CompletionStage<List<String>> absentFrom(List<RedlockNode> nodes, List<String> names) {
+  private CompletionStage<List<String>> absentFrom(List<RedlockNode> nodes, Keys keys, List<String> names) {
     return Stages.all(
             names.stream()
                 .map(
@@ -96,7 +97,7 @@ final class RedlockViews {
                                     .map(
                                         node ->
                                             node.link.command(
-                                                "EXISTS", quorum.setup.keys().main(name))))
+                                                "EXISTS", keys.main(name))))
                             .thenApply(
                                 found ->
                                     found.contains(1L) ? Stream.<String>empty() : Stream.of(name))))

@@ -23,8 +23,12 @@ public final class Keys {
   private final Deployment deployment;
 
   Keys(String namespace, Deployment deployment) {
+    this(namespace, namespace.isEmpty() ? "" : namespace + ":", deployment);
+  }
+
+  private Keys(String namespace, String prefix, Deployment deployment) {
     this.namespace = namespace;
-    this.prefix = namespace.isEmpty() ? "" : namespace + ":";
+    this.prefix = prefix;
     this.deployment = deployment;
   }
 
@@ -69,6 +73,11 @@ public final class Keys {
 
   public String claim(String name) {
     return RESERVED + "claim/" + main(name);
+  }
+
+  /** Returns keys for a listing of claims: their {@link #main} key of a name is its claim. */
+  public Keys ofClaims() {
+    return new Keys(namespace, claim(""), deployment);
   }
 
   /** Returns the keys that every script is given first. */

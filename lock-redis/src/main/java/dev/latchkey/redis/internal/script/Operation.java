@@ -80,13 +80,26 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
     return plain("inspect", lock, maxWaiters);
   }
 
-  public static Operation claim(String key, String id, long attempt, Duration keep) {
+  public static Operation claim(String key, String claimant, long attempt, Duration keep) {
     Duration bounded = keep.compareTo(LONGEST_CLAIM) < 0 ? keep : LONGEST_CLAIM;
-    return promising("claim", Keys.Group.of(key), id, attempt, bounded.toMillis() + 1);
+    return promising("claim", Keys.Group.of(key), claimant, attempt, bounded.toMillis() + 1);
   }
 
-  public static Operation unclaim(String key, String id, long attempt) {
-    return plain("unclaim", Keys.Group.of(key), id, attempt);
+  public static Operation unclaim(String key, String claimant, long attempt) {
+    return plain("unclaim", Keys.Group.of(key), claimant, attempt);
+  }
+
+  /** Returns what stands for a claimant in a claim's value. Version 1.0.0 takes it all as an id. */
+  public static String claimant(String id, String description) {
+    return description.isEmpty() ? id : id + " " + description;
+  }
+
+  public static Operation inspectClaim(String key) {
+    return plain("inspectClaim", Keys.Group.of(key));
+  }
+
+  public static Operation clearClaim(String key, String id) {
+    return plain("clearClaim", Keys.Group.of(key), id);
   }
 
   public static Operation raiseFloor(String tokensKey, long floor) {

@@ -1,4 +1,6 @@
 package dev.latchkey.redis.internal.single;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Optional;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.internal.support.Stages;
@@ -44,6 +46,7 @@ public final class RedisStore implements LockStore {
   /** The requests, by id, that may be in the store and have not been released. */
   final Map<String, RedisTicket> inUse = new ConcurrentHashMap<>();
 
+  private final RedisClaims claims = new RedisClaims(this);
   private final Masters masters;
   private final TokenCounters counters;
   private final Subscription wakeUps;
@@ -85,9 +88,12 @@ public final class RedisStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> claim(String name, String id, Duration keep) {
-    return router
-        .run(Operation.claim(setup.keys().claim(name), id, 0, keep))
-        .thenApply(Reply::isOk);
+    return claims.take(name, id, keep, "");
+  }
+
+  @Override
+  public Optional<ClaimStore> claims() {
+    return Optional.of(claims);
   }
 
   @Override
@@ -97,29 +103,9 @@ public final class RedisStore implements LockStore {
         .thenApply(Reply::toSnapshot);
   }
 
-  /**
-   * A cursor tells which servers were the masters, one's position among them, and where the scan of
-   * it stands. A scan cannot go on at another server, so the listing starts again after a failover.
-   */
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    List<MasterLink> links = router.links();
-    if (links.isEmpty()) {
-      return CompletableFuture.failedFuture(new RedisException("Every master is down"));
-    }
-    String servers = links.hashCode() + " ";
-    String start = servers + "0 " + KeyScan.START;
-    String[] position =
-        (cursor != null && cursor.startsWith(servers) ? cursor : start).split(" ", 3);
-    int index = Integer.parseInt(position[1]);
-    return KeyScan.step(links.get(index), setup.keys().pattern(prefix), position[2])
-        .thenApply(
-            scan -> {
-              int next = scan.isLast() ? index + 1 : index;
-              return NamePage.of(
-                  scan.names(setup.keys()),
-                  next == links.size() ? null : servers + next + " " + scan.cursor());
-            });
+    return list(setup.keys(), prefix, cursor);
   }
 
   @Override
@@ -185,6 +171,30 @@ public final class RedisStore implements LockStore {
                 closed || links.equals(router.links())
                     ? CompletableFuture.failedFuture(failure)
                     : readFacts());
+  }
+
+  /**
+   * A cursor tells which servers were the masters, one's position among them, and where the scan of
+   * it stands. A scan cannot go on at another server, so the listing starts again after a failover.
+   */
+  CompletionStage<NamePage> list(Keys keys, String prefix, @Nullable String cursor) {
+    List<MasterLink> links = router.links();
+    if (links.isEmpty()) {
+      return CompletableFuture.failedFuture(new RedisException("Every master is down"));
+    }
+    String servers = links.hashCode() + " ";
+    String start = servers + "0 " + KeyScan.START;
+    String[] position =
+        (cursor != null && cursor.startsWith(servers) ? cursor : start).split(" ", 3);
+    int index = Integer.parseInt(position[1]);
+    return KeyScan.step(links.get(index), keys.pattern(prefix), position[2])
+        .thenApply(
+            scan -> {
+              int next = scan.isLast() ? index + 1 : index;
+              return NamePage.of(
+                  scan.names(keys),
+                  next == links.size() ? null : servers + next + " " + scan.cursor());
+            });
   }
 
   /** Returns whether a name's calls go to this master. */

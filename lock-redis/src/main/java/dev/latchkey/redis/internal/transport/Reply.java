@@ -1,4 +1,6 @@
 package dev.latchkey.redis.internal.transport;
+import java.util.Optional;
+import dev.latchkey.spi.StoredClaim;
 
 import dev.latchkey.LockMode;
 import dev.latchkey.spi.Occupant;
@@ -39,6 +41,15 @@ public record Reply(List<?> fields) {
   /** Reads the reply to {@link Operation#inspect}. */
   public Snapshot toSnapshot() {
     return Snapshot.of(array(1).occupants(), array(2).occupants(), (int) number(3));
+  }
+
+  /** Reads the reply to {@link Operation#inspectClaim}. */
+  public Optional<StoredClaim> toClaim() {
+    if (!isOk()) {
+      return Optional.empty();
+    }
+    StoredClaim claim = StoredClaim.of(text(1), text(2));
+    return Optional.of(number(3) < 0 ? claim : claim.withTimeLeft(Duration.ofMillis(number(3))));
   }
 
   private List<Occupant> occupants() {

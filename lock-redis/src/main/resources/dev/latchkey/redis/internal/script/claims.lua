@@ -1,5 +1,6 @@
--- A claim's value is the claimant's id and the number of its attempt. Redlock gives back a minority
--- of claims by that number, so that a late give-back cannot undo a later attempt.
+-- A claim's value is the claimant (its id, and then its description if it has one) and the number
+-- of its attempt. Redlock gives back a minority of claims by that number, so that a late give-back
+-- cannot undo a later attempt.
 
 function operations.claim(claim, id, attempt, keepMillis)
   if not mayGrant(claim) or (inRedlock and not hasClaims(claim)) then
@@ -18,6 +19,24 @@ function operations.unclaim(claim, id, attempt)
   if call('GET', claim.key) == id .. ' ' .. attempt then
     call('DEL', claim.key)
   end
+  return {'ok'}
+end
+
+-- A Redlock node that has lost its claims cannot say that a name is free.
+function operations.inspectClaim(claim)
+  local value = call('GET', claim.key)
+  if value then
+    local id, description = string.match(value, '^(%S*) (%S*) %d+$')
+    return {'ok', id or string.match(value, '^%S*'), description or '', call('PTTL', claim.key)}
+  end
+  return {inRedlock and not hasClaims(claim) and 'unknown' or 'gone'}
+end
+
+function operations.clearClaim(claim, id)
+  if string.match(call('GET', claim.key) or '', '^%S+') ~= id then
+    return {'gone'}
+  end
+  call('DEL', claim.key)
   return {'ok'}
 end
 

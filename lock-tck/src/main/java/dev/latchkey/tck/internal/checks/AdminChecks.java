@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** CriticalSection 8. */
+/** Rules 8.1 to 8.3. */
 final class AdminChecks {
   static final List<Check> ALL =
       List.of(

@@ -27,6 +27,7 @@ public final class Checks {
               ShutdownChecks.ALL,
               SecretChecks.ALL,
               AdminChecks.ALL,
+              ClaimAdminChecks.ALL,
               FailoverChecks.ALL,
               StalledClientChecks.ALL,
               ForkJoinChecks.ALL,

@@ -1,0 +1,71 @@
+package dev.latchkey.internal.bridge;
+import dev.latchkey.spi.ClaimStore;
+import java.util.Collections;
+import java.util.concurrent.CompletionStage;
+import dev.latchkey.internal.client.Context;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.List;
+import dev.latchkey.spi.NamePage;
+import java.util.Optional;
+import dev.latchkey.spi.StoredClaim;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import org.jspecify.annotations.Nullable;
+
+/** Claims that have a half in each of two stores, both under one id. */
+record BridgeClaims(Context context, ClaimStore older, ClaimStore newer) implements ClaimStore {
+  /** Takes the old half and then the new, each for the period that it is given. */
+  static CompletionStage<Boolean> takeBoth(
+      Context context,
+      Duration keep,
+      Function<Duration, CompletionStage<Boolean>> oldHalf,
+      Function<Duration, CompletionStage<Boolean>> newHalf) {
+    // The new half starts later, and its store may round it up. If it outlasted the old half, the
+    // next caller would win only that one, and with it shut everyone out for a whole period.
+    Duration headStart = Collections.min(List.of(keep.dividedBy(10), context.storeTimeout()));
+    return context
+        .ask(() -> oldHalf.apply(keep.plus(headStart)))
+        .thenCompose(won -> won ? newHalf.apply(keep) : completedFuture(false));
+  }
+
+  @Override
+  public CompletionStage<Boolean> take(String name, String id, Duration keep, String description) {
+    return takeBoth(
+        context,
+        keep,
+        period -> older.take(name, id, period, description),
+        period -> newer.take(name, id, period, description));
+  }
+
+  /** If the halves differ, the old one is a caller's who then lost the new one to its winner. */
+  @Override
+  public CompletionStage<Optional<StoredClaim>> inspect(String name) {
+    return context
+        .ask(() -> older.inspect(name))
+        .thenCombine(
+            context.ask(() -> newer.inspect(name)),
+            (old, fresh) ->
+                old.filter(half -> fresh.isEmpty() || fresh.get().id().equals(half.id()))
+                    .or(() -> fresh));
+  }
+
+  @Override
+  public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
+    return new BridgeListing(
+            context,
+            older::list,
+            newer::list,
+            name -> older.inspect(name).thenApply(Optional::isPresent))
+        .list(prefix, cursor);
+  }
+
+  /** The new half goes first, or a rival could win the old half alone and shut everyone out. */
+  @Override
+  public CompletionStage<Boolean> clear(String name, String id) {
+    return context
+        .ask(() -> newer.clear(name, id))
+        .thenCompose(inNewer -> older.clear(name, id).thenApply(inOlder -> inOlder || inNewer));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.latchkey.consul;
+import java.util.concurrent.CompletionStage;
+import java.util.List;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.PathNames;
+
+import com.google.gson.JsonElement;
+import dev.latchkey.consul.Agents.Kind;
+
+/** Lists the names in a folder of keys. Consul cannot list in pages, so the first is the last. */
+final class Listings {
+  private Listings() {}
+
+  /**
+   * Gives the names that start with a prefix.
+   *
+   * @param end follows a name's segment: a slash if names are folders, and nothing if they are keys
+   */
+  static CompletionStage<NamePage> names(Agents agents, String folder, String prefix, String end) {
+    // Some releases refuse dots, colons and escapes in the path.
+    String start = folder + prefix.replaceFirst("(?s)[^\\w-].*", "");
+    return agents
+        .send(
+            new Agents.Call(
+                Kind.REPEATABLE, Layout.path(start) + "?keys&separator=/&consistent", null))
+        .<List<String>>thenApply(
+            response ->
+                response.statusCode() == 404
+                    ? List.of()
+                    : Agents.json(response).getAsJsonArray().asList().stream()
+                        .map(JsonElement::getAsString)
+                        .filter(key -> key.endsWith(end) && key.length() > folder.length())
+                        .map(key -> key.substring(folder.length(), key.length() - end.length()))
+                        .flatMap(segment -> PathNames.decode(segment).stream())
+                        .filter(name -> name.startsWith(prefix))
+                        .toList())
+        .thenApply(names -> NamePage.of(names, null));
+  }
+}
