@@ -38,6 +38,22 @@ final class EtcdCommands {
     this.context = context;
   }
 
+  /**
+   * Fails if the server is older than 3.3, which would serve lone calls and refuse merged ones.
+   * Asking for its version could take rights that the user lacks.
+   */
+  CompletionStage<?> checkNesting() {
+    return context
+        .bounded(unbounded(TxnStep.merge(List.of(anyRead, anyRead))))
+        .handle(
+            (reply, failure) -> {
+              if (failure != null && EtcdErrors.isUnknownOperation(failure)) {
+                throw new StoreRefusedException("Latchkey needs etcd 3.3 or later", failure);
+              }
+              return true;
+            });
+  }
+
   /** Runs a transaction, with no limit of time but the client's. */
   CompletionStage<TxnResponse> unbounded(TxnStep step) {
     return call(() -> commit(step));

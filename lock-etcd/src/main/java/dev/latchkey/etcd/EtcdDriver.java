@@ -55,7 +55,7 @@ final class EtcdDriver implements SessionDriver {
           StoreLifecycle.awaitBriefly(driver.session.close(), context);
           closeClient.run();
         };
-    StoreLifecycle.connect(where, context, driver.session::start, close);
+    StoreLifecycle.connect(where, context, driver::start, close);
     return new SessionLockStore(() -> driver, close);
   }
 
@@ -149,6 +149,10 @@ final class EtcdDriver implements SessionDriver {
     String key = layout.tokenOffset();
     return commands.onlyIf(
         Layout.put(key, value, NO_LEASE), Layout.modifiedAt(key, expected.version()));
+  }
+
+  private CompletionStage<?> start() {
+    return session.start().thenCompose(lease -> commands.checkNesting());
   }
 
   private static StoredEntry inFull(KeyValue stored) {

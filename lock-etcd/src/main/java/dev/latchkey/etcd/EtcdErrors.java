@@ -38,6 +38,11 @@ final class EtcdErrors {
     return Failures.describe(failure).contains("requested lease not found");
   }
 
+  /** The answer of 3.2 to a transaction that has an operation of a later version. */
+  static boolean isUnknownOperation(Throwable failure) {
+    return Failures.describe(failure).contains("etcdserver: key not found");
+  }
+
   /** Before 3.6 this comes as UNAVAILABLE, and since then as FAILED_PRECONDITION. */
   static boolean isFromLearner(Status status) {
     return String.valueOf(status.getDescription()).contains("not supported for learner");
