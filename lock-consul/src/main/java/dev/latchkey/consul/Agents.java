@@ -81,8 +81,10 @@ final class Agents {
     this.url = url;
     this.tls = tls;
     this.context = context;
+    // A call that the store timeout ended first would never move on from a silent agent.
+    long longestMillis = Math.min(1_000, context.storeTimeout().toMillis() / 2);
     this.patience =
-        Duration.ofMillis(Math.min(1_000, Math.max(250, context.lease().toMillis() / 8)));
+        Duration.ofMillis(Math.min(longestMillis, Math.max(250, context.lease().toMillis() / 8)));
     this.writes =
         Batcher.create(
             context,
