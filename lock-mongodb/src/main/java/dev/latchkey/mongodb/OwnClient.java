@@ -35,6 +35,7 @@ final class OwnClient implements ClientSource, ClusterListener {
 
   private final StoreContext context;
   private final TlsFiles tls;
+  private final AddressRotation addresses;
   private final CompletableFuture<Boolean> contact = new CompletableFuture<>();
   private volatile StoreUrl url;
   private volatile MongoClient client;
@@ -43,6 +44,7 @@ final class OwnClient implements ClientSource, ClusterListener {
   OwnClient(StoreUrl url, StoreContext context) {
     this.context = context;
     this.tls = TlsFiles.of(url);
+    this.addresses = new AddressRotation(context);
     this.url = url;
     this.client = MongoClients.create(settings(url));
   }
@@ -61,7 +63,9 @@ final class OwnClient implements ClientSource, ClusterListener {
   @Override
   public void clusterDescriptionChanged(ClusterDescriptionChangedEvent event) {
     List<ServerDescription> servers = event.getNewDescription().getServerDescriptions();
-    if (servers.isEmpty() || servers.stream().anyMatch(ServerDescription::isOk)) {
+    if (servers.isEmpty()
+        || addresses.hasChoice()
+        || servers.stream().anyMatch(ServerDescription::isOk)) {
       contact.complete(true);
     } else if (servers.stream().allMatch(server -> server.getException() != null)) {
       contact.completeExceptionally(
@@ -78,6 +82,7 @@ final class OwnClient implements ClientSource, ClusterListener {
       }
       return !client.equals(used);
     }
+    addresses.callFailed(failure);
     // A replica set that is built anew counts its elections from 1. The driver remembers a higher
     // count, and would turn each new primary down for ever.
     if (used.getClusterDescription().getServerDescriptions().stream()
@@ -116,6 +121,8 @@ final class OwnClient implements ClientSource, ClusterListener {
     MongoClientSettings.Builder settings =
         MongoClientSettings.builder()
             .applicationName("Latchkey")
+            .inetAddressResolver(addresses)
+            .applyToServerSettings(server -> server.addServerMonitorListener(addresses))
             .applyToClusterSettings(cluster -> cluster.addClusterListener(this))
             .applyToSocketSettings(socket -> socket.connectTimeout(connectTimeout, MILLISECONDS))
             .applyToConnectionPoolSettings(

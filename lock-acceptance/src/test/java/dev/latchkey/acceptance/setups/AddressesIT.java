@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.latchkey.LockClient;
+import dev.latchkey.LockHandle;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
 import dev.latchkey.servers.SingleServer;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Duration;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -20,6 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every store takes every form of host. The names are in this module's own hosts file. */
 @Execution(ExecutionMode.CONCURRENT)
 class AddressesIT {
+  private static final Duration LEASE = Duration.ofSeconds(9);
+
   @ParameterizedTest
   @MethodSource("dev.latchkey.acceptance.setups.Store#installed")
   void connectsByEveryFormOfAddress(Store store) throws IOException {
@@ -31,6 +35,9 @@ class AddressesIT {
               address ->
                   assertThatCode(() -> lockOnce(urlAt(server, address.form)))
                       .doesNotThrowAnyException());
+      if (store.addresses.contains(Store.Address.SHARED_NAME)) {
+        keepsAHoldWhenOneAddressOfANameFreezes(server);
+      }
     }
   }
 
@@ -52,6 +59,19 @@ class AddressesIT {
                   assertThatThrownBy(() -> locks.admin().inspect("a"))
                       .isInstanceOf(LockUnavailableException.class)
                       .hasMessageContainingAll("unknown host", "gone.test"));
+    }
+  }
+
+  private static void keepsAHoldWhenOneAddressOfANameFreezes(SingleServer<?> server)
+      throws IOException {
+    String url = Store.withOptions(urlAt(server, "pair.test:PORT"), "storeTimeout=1s");
+    try (Listener first = Listener.forwarding("127.0.0.4", server.port());
+        Listener second = Listener.forwarding("127.0.0.5", server.port());
+        LockClient locks = Locks.builder().url(url).lease(LEASE).build();
+        LockHandle held = locks.lock("held").acquire(PATIENCE)) {
+      (first.bytes() > second.bytes() ? first : second).freeze();
+
+      await().during(LEASE).atMost(LEASE.plusSeconds(5)).until(held::isHeld);
     }
   }
 

@@ -6,11 +6,14 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A server's port at another loopback address, which leads to the server or says nothing. */
 final class Listener implements AutoCloseable {
   private final ServerSocket socket;
   private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicLong bytes = new AtomicLong();
+  private volatile boolean frozen;
 
   private Listener(String address, int port) throws IOException {
     socket = new ServerSocket(port, 200, InetAddress.getByName(address));
@@ -25,6 +28,16 @@ final class Listener implements AutoCloseable {
     var listener = new Listener(address, port);
     listener.threads.submit(listener::forward);
     return listener;
+  }
+
+  /** Returns how much has passed, in both directions. */
+  long bytes() {
+    return bytes.get();
+  }
+
+  /** Passes nothing more, on old connections or on new ones. */
+  void freeze() {
+    frozen = true;
   }
 
   @Override
@@ -42,11 +55,18 @@ final class Listener implements AutoCloseable {
     }
   }
 
-  private static long copy(Socket from, Socket to) throws IOException {
+  private Void copy(Socket from, Socket to) throws IOException {
     try (from;
         to) {
       to.setTcpNoDelay(true);
-      return from.getInputStream().transferTo(to.getOutputStream());
+      byte[] buffer = new byte[8192];
+      for (int read; (read = from.getInputStream().read(buffer)) > 0; ) {
+        if (!frozen) {
+          bytes.addAndGet(read);
+          to.getOutputStream().write(buffer, 0, read);
+        }
+      }
+      return null;
     }
   }
 }

@@ -26,7 +26,7 @@ public enum Store {
   POSTGRESQL(() -> guarded(new PostgresServer())),
   MARIADB(() -> guarded(new MySqlServer())),
   HSQLDB(() -> guarded(new HsqlServer()), Address.LIST, Address.SHARED_NAME),
-  MONGODB(() -> guarded(new MongoServer().withReplication()), Address.SHARED_NAME),
+  MONGODB(() -> guarded(new MongoServer().withReplication())),
   DYNAMODB(DynaliteServer::new, Address.LIST, Address.SHARED_NAME),
   AZURE_BLOB(AzuriteServer::new, Address.LIST, Address.SHARED_NAME, Address.UNDERSCORE);
 

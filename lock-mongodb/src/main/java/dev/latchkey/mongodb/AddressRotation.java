@@ -1,0 +1,67 @@
+package dev.latchkey.mongodb;
+
+import com.mongodb.MongoSocketException;
+import com.mongodb.ServerAddress;
+import com.mongodb.event.ServerHeartbeatFailedEvent;
+import com.mongodb.event.ServerMonitorListener;
+import com.mongodb.spi.dns.InetAddressResolver;
+import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.StoreContext;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Orders the addresses of a name that stands for several servers. The driver would return for ever
+ * to a first address that refuses it, or that accepts and stays silent.
+ */
+final class AddressRotation implements InetAddressResolver, ServerMonitorListener {
+  private record Turn(int count, long madeAt) {}
+
+  private final StoreContext context;
+
+  /** Has only the names with several addresses. */
+  private final Map<String, Turn> turns = new ConcurrentHashMap<>();
+
+  AddressRotation(StoreContext context) {
+    this.context = context;
+  }
+
+  @Override
+  public List<InetAddress> lookupByName(String host) throws UnknownHostException {
+    List<InetAddress> addresses = new ArrayList<>(List.of(InetAddress.getAllByName(host)));
+    if (addresses.size() > 1) {
+      Turn turn = turns.computeIfAbsent(host, first -> new Turn(0, context.nanoTime()));
+      Collections.rotate(addresses, turn.count());
+    }
+    return addresses;
+  }
+
+  @Override
+  public void serverHeartbeatFailed(ServerHeartbeatFailedEvent event) {
+    moveOn(event.getConnectionId().getServerId().getAddress(), 0);
+  }
+
+  /** The driver's heartbeats take 10 s to notice a silence, which a hold may not have. */
+  void callFailed(Throwable failure) {
+    // A call that may have begun before the last turn says nothing of the present address.
+    Failures.find(failure, MongoSocketException.class)
+        .ifPresent(broken -> moveOn(broken.getServerAddress(), context.storeTimeout().toNanos()));
+  }
+
+  boolean hasChoice() {
+    return !turns.isEmpty();
+  }
+
+  private void moveOn(ServerAddress server, long leastStayNanos) {
+    long now = context.nanoTime();
+    turns.computeIfPresent(
+        server.getHost(),
+        (host, last) ->
+            now - last.madeAt() < leastStayNanos ? last : new Turn(last.count() + 1, now));
+  }
+}
