@@ -12,6 +12,11 @@ public final class Nesting {
     boolean needsNameOf(List<LockHandle> holds);
   }
 
+  /** An element of a coroutine's context that stands for holds around it. */
+  public interface Holder {
+    List<LockHandle> handles();
+  }
+
   private Nesting() {}
 
   /** Throws {@link IllegalStateException} if the lock is one of those held around the caller. */

@@ -55,7 +55,7 @@ final class KeyExpression {
       throw refusal("is not SpEL: " + e.getMessage());
     }
     String[] names = PARAMETERS.getParameterNames(method);
-    for (int i = 0; i < method.getParameterCount(); i++) {
+    for (int i = 0; i < CoroutineMethods.declaredParameterCount(method); i++) {
       Class<?> type = method.getParameterTypes()[i];
       if (names != null) {
         variables.put("#" + names[i], type);

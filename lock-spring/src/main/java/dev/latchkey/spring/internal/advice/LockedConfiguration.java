@@ -71,6 +71,14 @@ public final class LockedConfiguration {
     }
   }
 
+  // Defined after the advisors of transactions, and so inside them.
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  @ConditionalOnClass(name = "kotlinx.coroutines.reactor.MonoKt")
+  Advisor lockedCoroutineAdvisor() {
+    return CoroutineAdvice.advisor();
+  }
+
   /** Makes sure that something creates proxies, even under {@code spring.aop.auto=false}. */
   static final class Proxies implements ImportBeanDefinitionRegistrar {
     @Override

@@ -44,6 +44,7 @@ final class LockedInterceptor implements MethodInterceptor {
       case BLOCKING -> callBlocking(method, lock, invocation);
       case STAGE -> new StageCall(method, invocation).start(lock);
       case REACTOR -> ReactorCall.publisher(method, lock, (ProxyMethodInvocation) invocation);
+      case COROUTINE -> CoroutineCall.start(method, lock, (ProxyMethodInvocation) invocation);
     };
   }
 

@@ -38,6 +38,7 @@ final class LockedMethod {
   private final Locked locked;
   private final LockNames names;
   private final ReturnKind returnKind;
+  private final @Nullable Object skippedCoroutineResult;
   private final Duration wait;
   private final @Nullable Duration maxHold;
   private final boolean mayJoinTransaction;
@@ -58,6 +59,10 @@ final class LockedMethod {
       checkSeveralAllowed();
     }
     returnKind = ReturnKind.of(method);
+    skippedCoroutineResult =
+        returnKind == ReturnKind.COROUTINE && locked.skipIfBusy()
+            ? CoroutineMethods.skippedResult(method)
+            : null;
     Class<?> returned = method.getReturnType();
     if (locked.skipIfBusy()
         && returned.isPrimitive()
@@ -114,8 +119,11 @@ final class LockedMethod {
     return locked.skipIfBusy() && Failures.unwrap(failure) instanceof LockBusyException;
   }
 
-  /** Returns what a blocking method gives when it is skipped. */
+  /** Returns what a blocking or suspending method gives when it is skipped. */
   @Nullable Object skippedResult() {
+    if (returnKind == ReturnKind.COROUTINE) {
+      return skippedCoroutineResult;
+    }
     Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(method.getReturnType());
     if (type == Boolean.class) {
       return false;

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.LockHandle;
 import dev.latchkey.LockLostException;
+import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spring.Locked;
 import java.util.List;
@@ -44,19 +45,27 @@ public final class MethodHold {
   }
 
   /** Runs the rest of the advice and the method, with this as the thread's current hold. */
+  @SuppressWarnings("try") // The scope works by being open.
   @Nullable Object run(MethodInvocation invocation) throws Throwable {
-    List<MethodHold> outer = onThisThread();
-    RUNNING.set(Stream.concat(outer.stream(), Stream.of(this)).toList());
-    try {
+    try (CallTrace.Scope current = enter()) {
       // AspectJ advice finds the invocation in a thread-local, and this may be another thread.
       return ExposeInvocationInterceptor.INSTANCE.invoke(invocation);
-    } finally {
+    }
+  }
+
+  /** Makes this the thread's current hold, and the parent of its work in a trace. */
+  CallTrace.Scope enter() {
+    List<MethodHold> outer = onThisThread();
+    RUNNING.set(Stream.concat(outer.stream(), Stream.of(this)).toList());
+    CallTrace.Scope traced = CallTrace.of(handle).enter();
+    return () -> {
+      traced.close();
       if (outer.isEmpty()) {
         RUNNING.remove();
       } else {
         RUNNING.set(outer);
       }
-    }
+    };
   }
 
   /** Adds a user, unless the last one has left. */

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.DistributedLock;
 import dev.latchkey.LockHandle;
+import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spring.Locked;
 import java.lang.reflect.Method;
@@ -35,14 +36,21 @@ final class ReactorCall {
   /** Returns a publisher that, for each subscriber, takes the lock and calls the method. */
   static Object publisher(
       LockedMethod method, DistributedLock lock, ProxyMethodInvocation invocation) {
+    return asReturnedBy(invocation, calls(method, lock, invocation));
+  }
+
+  static Flux<Object> calls(
+      LockedMethod method, DistributedLock lock, ProxyMethodInvocation invocation) {
     // The resource is the request, not the grant: a grant that crosses a cancel would be dropped
     // by Reactor and then be renewed for ever.
-    Flux<Object> calls =
-        Flux.using(
-            () -> new ReactorCall(method, lock),
-            call -> call.signals(method, invocation.invocableClone()),
-            ReactorCall::end);
-    return asReturnedBy(invocation, calls);
+    return Flux.deferContextual(
+        caller ->
+            Flux.using(
+                () ->
+                    CallTrace.from(
+                        key -> caller.getOrDefault(key, null), () -> new ReactorCall(method, lock)),
+                call -> call.signals(method, invocation.invocableClone()),
+                ReactorCall::end));
   }
 
   /** Calls the method, which keeps the lock while its body runs even if the subscriber cancels. */
@@ -51,10 +59,11 @@ final class ReactorCall {
       return Flux.error(new CancellationException("The subscriber has cancelled"));
     }
     try {
-      return Flux.from(
-          (Publisher<?>)
-              requireNonNull(
-                  hold.run(invocation), "A @Locked method returned null, not a publisher"));
+      Object result =
+          requireNonNull(hold.run(invocation), "A @Locked method returned null, not a publisher");
+      return result instanceof Publisher<?> publisher
+          ? Flux.from(publisher)
+          : CoroutineCall.fromFlow(result);
     } catch (Throwable failure) {
       return Flux.error(failure);
     } finally {
@@ -66,6 +75,9 @@ final class ReactorCall {
   static Object asReturnedBy(MethodInvocation invocation, Flux<Object> signals) {
     Class<?> type = requireNonNull(invocation.getThis()).getClass();
     Method declared = AopUtils.getMostSpecificMethod(invocation.getMethod(), type);
+    if (CoroutineMethods.matches(declared)) {
+      return CoroutineCall.asReturnedBy(invocation.getMethod(), signals);
+    }
     return declared.getReturnType() == Mono.class ? signals.singleOrEmpty() : signals;
   }
 
@@ -94,7 +106,8 @@ final class ReactorCall {
                         context ->
                             context
                                 .put(MethodHold.class, held)
-                                .put(LockHandle.class, held.handle())));
+                                .put(LockHandle.class, held.handle())
+                                .putAllMap(CallTrace.of(held.handle()).context())));
   }
 
   private Mono<Object> release() {
