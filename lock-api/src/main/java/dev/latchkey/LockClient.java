@@ -61,6 +61,17 @@ public interface LockClient extends AutoCloseable {
    * never a later one, pass its id to {@link LockAdmin#clearClaim}.
    */
   default Optional<ClaimInfo> claimIfFree(String name, Duration keep) {
+    return claimIfFree(name, keep, "");
+  }
+
+  /**
+   * Like {@link #claimIfFree(String, Duration)}, with a {@linkplain ClaimInfo#note() note} for
+   * whoever finds the claim, such as the run of a job that it stands for. The note becomes part of
+   * the claim's id, so nobody sees the claim without it.
+   *
+   * @param note up to 28 of {@code A-Z a-z 0-9 . _ : -}
+   */
+  default Optional<ClaimInfo> claimIfFree(String name, Duration keep, String note) {
     throw new UnsupportedOperationException(getClass().getName() + " lacks claimIfFree");
   }
 

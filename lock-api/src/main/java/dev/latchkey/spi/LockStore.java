@@ -39,7 +39,8 @@ public interface LockStore extends AutoCloseable {
    * Takes a claim unless a live one exists. Claims are apart from locks of the same name, outlive
    * the client, and are removed in time once they have expired.
    *
-   * @param id makes the call repeatable: it gives true if the live claim has this id
+   * @param id makes the call repeatable: it gives true if the live claim has this id. It is up to
+   *     64 of {@code A-Z a-z 0-9 . _ : -}.
    * @param keep the least time for which to keep the claim, by the store's clock. Past the store's
    *     limit, fail with a {@link StoreRefusedException} whose cause is an {@link
    *     IllegalArgumentException}.

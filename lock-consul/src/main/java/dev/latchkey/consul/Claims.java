@@ -10,14 +10,13 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Printable;
+import dev.latchkey.internal.session.ClaimTimers;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,9 +34,6 @@ final class Claims implements ClaimStore {
   private static final String START = "latchkey/1 claim ";
   private static final Pattern VALUE = Pattern.compile(START + "(?<id>\\S+) (?<millis>\\d{1,12})");
 
-  /** Each takes a few hundred bytes until its period is over. Any more are left to Consul. */
-  private static final int MAX_TIMED = 10_000;
-
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int MAX_RETRIES = 60;
 
@@ -46,7 +42,7 @@ final class Claims implements ClaimStore {
   private final Transactions transactions;
   private final Sessions sessions;
   private final StoreContext context;
-  private final Set<String> timed = ConcurrentHashMap.newKeySet();
+  private final ClaimTimers timers;
 
   private record Wanted(String name, String id, Duration keep, String description) {}
 
@@ -61,6 +57,7 @@ final class Claims implements ClaimStore {
     this.transactions = transactions;
     this.sessions = sessions;
     this.context = context;
+    this.timers = new ClaimTimers(context);
   }
 
   @Override
@@ -93,7 +90,7 @@ final class Claims implements ClaimStore {
             found ->
                 found
                     .filter(claim -> parse(claim).group("id").equals(id))
-                    .map(claim -> sessions.destroy(claim.session()).thenApply(done -> true))
+                    .map(this::remove)
                     .orElse(completedFuture(false)));
   }
 
@@ -106,7 +103,7 @@ final class Claims implements ClaimStore {
                 Stages.all(
                     read.keys().values().stream()
                         .filter(claim -> claim.key().startsWith(prefix) && claim.isLocked())
-                        .map(claim -> sessions.destroy(claim.session()).thenApply(done -> true))));
+                        .map(this::remove)));
   }
 
   private CompletionStage<Optional<Stored>> find(String name) {
@@ -144,7 +141,7 @@ final class Claims implements ClaimStore {
         .thenCompose(
             result -> {
               if (result.succeeded()) {
-                endAfter(wanted.keep, session);
+                endAfter(wanted.keep, key, session);
                 return completedFuture(true);
               }
               if (result.failedAt(0)) {
@@ -171,7 +168,7 @@ final class Claims implements ClaimStore {
 
   private boolean isWonBy(String id, Stored claim) {
     Matcher value = parse(claim);
-    endAfter(periodOf(value), claim.session());
+    endAfter(periodOf(value), claim.key(), claim.session());
     return value.group("id").equals(id);
   }
 
@@ -195,23 +192,25 @@ final class Claims implements ClaimStore {
     return value;
   }
 
-  /** Waits 1% longer, for a clock that runs fast. */
-  private void endAfter(Duration period, String session) {
-    if (timed.size() < MAX_TIMED && timed.add(session)) {
-      context.schedule(period.plus(period.dividedBy(100)), () -> end(session, MAX_RETRIES));
-    }
+  private CompletionStage<Boolean> remove(Stored claim) {
+    return sessions
+        .destroy(claim.session())
+        .thenRun(() -> timers.stop(claim.key(), claim.session()))
+        .thenApply(done -> true);
   }
 
-  private void end(String session, int retries) {
-    sessions
+  private void endAfter(Duration period, String key, String session) {
+    timers.start(key, session, period, () -> end(session, MAX_RETRIES));
+  }
+
+  private CompletionStage<Void> end(String session, int retries) {
+    return sessions
         .destroy(session)
-        .whenComplete(
-            (done, failure) -> {
-              if (failure != null && retries > 0) {
-                context.schedule(RETRY, () -> end(session, retries - 1));
-              } else {
-                timed.remove(session);
-              }
-            });
+        .thenRun(() -> {})
+        .exceptionallyCompose(
+            failure ->
+                retries > 0
+                    ? Stages.after(context, RETRY, () -> end(session, retries - 1))
+                    : failedFuture(failure));
   }
 }

@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.latchkey.internal.session.ClaimTimers;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.kv.TxnResponse;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,15 +35,12 @@ import java.util.function.Supplier;
 final class Claims implements ClaimStore {
   private static final String START = "latchkey/1 claim ";
 
-  /** Each takes a few hundred bytes until its period is over. Any more are left to etcd. */
-  private static final int MAX_TIMED = 10_000;
-
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
 
   private final EtcdCommands commands;
   private final Layout layout;
   private final StoreContext context;
-  private final Set<Long> timedLeases = ConcurrentHashMap.newKeySet();
+  private final ClaimTimers timers;
 
   /** By request id, the try that has yet to end, or to deal with the lease of its failed put. */
   private final Map<String, CompletableFuture<Void>> unsettled = new ConcurrentHashMap<>();
@@ -52,6 +49,7 @@ final class Claims implements ClaimStore {
     this.layout = layout;
     this.commands = commands;
     this.context = context;
+    this.timers = new ClaimTimers(context);
   }
 
   /**
@@ -114,6 +112,7 @@ final class Claims implements ClaimStore {
 
   /** Ends a claim's lease, which would otherwise outlast its key for the rest of the period. */
   CompletionStage<Boolean> endLease(KeyValue claim) {
+    timers.stop(Layout.keyOf(claim), claim.getLease());
     return commands
         .onLease(leases -> leases.revoke(claim.getLease()))
         .handle((revoked, expiredMeanwhile) -> revoked != null);
@@ -153,34 +152,24 @@ final class Claims implements ClaimStore {
   }
 
   /** Times a claim that was found, by what etcd says is left: whole seconds, rounded down. */
-  private void timeFound(long lease, long term) {
-    if (!startTiming(lease)) {
-      return;
+  private void timeFound(String key, long lease, long term) {
+    if (lease != 0 && timers.lacksTimer(key, lease)) {
+      commands
+          .onLease(leases -> leases.timeToLive(lease, LeaseOption.DEFAULT))
+          .thenAccept(
+              found -> endAfter(Math.min(found.getTTL(), found.getGrantedTTL()) + 1, key, lease, term));
     }
-    commands
-        .onLease(leases -> leases.timeToLive(lease, LeaseOption.DEFAULT))
-        .whenComplete(
-            (found, failure) -> {
-              if (failure == null) {
-                endAfter(Math.min(found.getTTL(), found.getGrantedTTL()) + 1, lease, term);
-              } else {
-                timedLeases.remove(lease);
-              }
-            });
   }
 
-  private boolean startTiming(long lease) {
-    return lease != 0 && timedLeases.size() < MAX_TIMED && timedLeases.add(lease);
-  }
-
-  /** Waits 1% longer, for a clock that runs fast. With no election since, etcd ends the lease. */
-  private void endAfter(long seconds, long lease, long term) {
-    context.schedule(
-        Duration.ofSeconds(Math.max(0, seconds)).multipliedBy(101).dividedBy(100),
+  /** With no election since, etcd ends the lease. */
+  private void endAfter(long seconds, String key, long lease, long term) {
+    timers.start(
+        key,
+        lease,
+        Duration.ofSeconds(Math.max(0, seconds)),
         () ->
             untilAnswered(commands::term)
-                .thenCompose(now -> now == term ? completedFuture(null) : revoke(lease))
-                .thenRun(() -> timedLeases.remove(lease)));
+                .thenCompose(now -> now == term ? completedFuture(null) : revoke(lease)));
   }
 
   private CompletionStage<Void> revoke(long lease) {
@@ -244,7 +233,7 @@ final class Claims implements ClaimStore {
                       .onLease(leases -> leases.grant(seconds))
                       .thenCompose(lease -> put(lease.getID(), lease.getTTL(), term));
                 }
-                timeFound(found.get(0).getLease(), term);
+                timeFound(key, found.get(0).getLease(), term);
                 return completedFuture(Arrays.equals(found.get(0).getValue().getBytes(), value));
               });
     }
@@ -258,8 +247,8 @@ final class Claims implements ClaimStore {
                   cleanUp = revokeUnlessInUse(lease);
                 } else if (!won) {
                   revoke(lease);
-                } else if (startTiming(lease)) {
-                  endAfter(ttlSeconds, lease, term);
+                } else {
+                  endAfter(ttlSeconds, key, lease, term);
                 }
               })
           .thenCompose(won -> won ? completedFuture(true) : run());

@@ -1,4 +1,5 @@
 package dev.latchkey.internal.admin;
+import java.util.regex.Pattern;
 import dev.latchkey.ClaimInfo;
 import java.util.concurrent.CompletionStage;
 import dev.latchkey.internal.client.Descriptions;
@@ -28,6 +29,9 @@ import java.util.concurrent.CompletableFuture;
 public final class Claim {
   private static final Duration LONGEST = Duration.ofDays(366);
 
+  /** With the longest id before it, this fits the 64 bytes that MySQL's table has for an id. */
+  private static final Pattern NOTE = Pattern.compile("[A-Za-z0-9._:-]{0,28}");
+
   private final OpenStore store;
   private final Context context;
   private final String name;
@@ -38,9 +42,18 @@ public final class Claim {
   private final Backoff backoff;
   private final CompletableFuture<Boolean> won = new CompletableFuture<>();
 
-  /** Checks the arguments, on the caller's thread. */
+  /** Creates a call with no note. */
   public Claim(OpenStore store, String name, Duration keep) {
+    this(store, name, keep, "");
+  }
+
+  /** Checks the arguments, on the caller's thread. */
+  public Claim(OpenStore store, String name, Duration keep, String note) {
     Names.check(name);
+    if (!NOTE.matcher(note).matches()) {
+      throw new IllegalArgumentException(
+          "A claim's note is up to 28 of A-Z a-z 0-9 . _ : - unlike " + Printable.quote(note));
+    }
     if (keep.compareTo(Duration.ofMillis(1)) < 0 || keep.compareTo(LONGEST) > 0) {
       throw new IllegalArgumentException("A claim lasts from 1ms to 366 days, not " + keep);
     }
@@ -48,7 +61,7 @@ public final class Claim {
     this.context = store.context();
     this.name = name;
     this.keep = keep;
-    this.id = context.nextId();
+    this.id = context.nextId() + (note.isEmpty() ? "" : DescribedClaim.BEFORE_NOTE + note);
     this.description =
         new Descriptions(context.settings().owner()).of(Thread.currentThread().getName())
             + ("&" + DescribedClaim.KEEP + "=" + keep.toMillis());

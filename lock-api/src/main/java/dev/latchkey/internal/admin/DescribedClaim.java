@@ -17,6 +17,9 @@ final class DescribedClaim implements ClaimInfo {
   /** The field that a claim's description has beyond a request's: its period in milliseconds. */
   static final String KEEP = "keep";
 
+  /** In an id, the rest is the note. */
+  static final char BEFORE_NOTE = '.';
+
   private final String name;
   private final StoredClaim stored;
   private final Participant claimant;
@@ -37,6 +40,12 @@ final class DescribedClaim implements ClaimInfo {
   @Override
   public String id() {
     return stored.id();
+  }
+
+  @Override
+  public Optional<String> note() {
+    int mark = id().indexOf(BEFORE_NOTE);
+    return mark < 0 ? Optional.empty() : Optional.of(id().substring(mark + 1));
   }
 
   @Override

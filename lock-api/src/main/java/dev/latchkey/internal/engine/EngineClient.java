@@ -105,8 +105,8 @@ public final class EngineClient implements LockClient {
   }
 
   @Override
-  public Optional<ClaimInfo> claimIfFree(String name, Duration keep) {
-    return new Claim(store, name, keep).await(events);
+  public Optional<ClaimInfo> claimIfFree(String name, Duration keep, String note) {
+    return new Claim(store, name, keep, note).await(events);
   }
 
   @Override

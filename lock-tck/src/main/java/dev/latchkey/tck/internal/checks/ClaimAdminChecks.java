@@ -50,6 +50,7 @@ final class ClaimAdminChecks {
               ClaimAdminChecks::ended));
 
   private static final Duration PERIOD = Duration.ofMinutes(10);
+  private static final String NOTE = "run_2030-01-01T00:00:00.000Z";
 
   /** Covers the rounding of a store, a bridge's longer half, and the calls in between. */
   private static final Duration SLACK = Duration.ofMinutes(1);
@@ -63,6 +64,7 @@ final class ClaimAdminChecks {
     ClaimInfo seen = admin.inspectClaim(trial.name()).orElseThrow(() -> unseen(trial));
     trial.expectEqual(trial.name(), seen.name(), "The name");
     trial.expectEqual(won.id(), seen.id(), "The id");
+    trial.expectEqual(Optional.of(NOTE), seen.note(), "The note");
     trial.expectEqual(Optional.of("client-a"), seen.owner(), "The owner");
     trial.expectEqual(won.host(), seen.host(), "The host");
     trial.expectEqual(OptionalLong.of(ProcessHandle.current().pid()), seen.pid(), "The pid");
@@ -136,7 +138,7 @@ final class ClaimAdminChecks {
   }
 
   private static ClaimInfo win(Trial trial, LockClient client, String name) {
-    Optional<ClaimInfo> won = client.claimIfFree(name, PERIOD);
+    Optional<ClaimInfo> won = client.claimIfFree(name, PERIOD, NOTE);
     trial.expect(won.isPresent(), "The claim on the free name " + name + " was not won");
     return won.orElseThrow();
   }
