@@ -93,6 +93,15 @@ public interface LockStore extends AutoCloseable {
   }
 
   /**
+   * Asks the server for its product and version, such as {@code Redis 7.2.4}. The engine never
+   * calls this: it is for reports. Gives nothing if the store has no version to tell, and fails
+   * with the reason if it will not tell this client.
+   */
+  default CompletionStage<Optional<String>> serverVersion() {
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
+
+  /**
    * Returns a label for the server that has a name now, in a store whose names are spread over
    * servers that fail apart. The engine limits its calls in flight for each label, so that a silent
    * server holds up only its own names. Does no I/O.

@@ -1,15 +1,15 @@
 package dev.latchkey.consul;
-import dev.latchkey.spi.ClaimStore;
-import dev.latchkey.internal.session.SessionDriver.QueueHead;
-import dev.latchkey.internal.session.SessionDriver.StoredEntry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.internal.session.RequestDriver;
 import dev.latchkey.internal.session.SessionDriver;
+import dev.latchkey.internal.session.SessionDriver.QueueHead;
+import dev.latchkey.internal.session.SessionDriver.StoredEntry;
 import dev.latchkey.internal.session.SessionWaiters;
 import dev.latchkey.internal.session.TokenOffset;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
 import java.time.Duration;
@@ -140,6 +140,11 @@ final class ConsulDriver implements SessionDriver {
         .endAll(client.layout.claims())
         .thenCompose(ended -> client.transactions.write(root, List.of(Op.deleteAll(root))))
         .thenApply(Result::succeeded);
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return AgentVersion.read(client.agents).thenApply(Optional::of);
   }
 
   /** A gate that is still on the session when that ends would stay shut for the lock delay. */

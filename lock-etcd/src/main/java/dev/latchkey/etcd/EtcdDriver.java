@@ -1,6 +1,4 @@
 package dev.latchkey.etcd;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -14,6 +12,7 @@ import dev.latchkey.internal.session.SessionWaiters;
 import dev.latchkey.internal.session.TokenOffset;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.internal.support.StoreLifecycle;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
@@ -26,6 +25,7 @@ import io.etcd.jetcd.options.GetOption;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +38,10 @@ final class EtcdDriver implements SessionDriver {
   private final EtcdCommands commands;
   private final Claims claims;
   private final EtcdSession session;
+  private final Optional<OwnClient> own;
 
-  private EtcdDriver(Client client, Layout layout, StoreContext context) {
+  private EtcdDriver(Client client, Layout layout, StoreContext context, Optional<OwnClient> own) {
+    this.own = own;
     this.layout = layout;
     this.context = context;
     this.session = new EtcdSession(client, layout, context);
@@ -48,12 +50,12 @@ final class EtcdDriver implements SessionDriver {
   }
 
   static LockStore open(
-      String where, Client client, Layout layout, StoreContext context, Runnable closeClient) {
-    EtcdDriver driver = new EtcdDriver(client, layout, context);
+      String where, Client client, Layout layout, StoreContext context, Optional<OwnClient> own) {
+    EtcdDriver driver = new EtcdDriver(client, layout, context, own);
     Runnable close =
         () -> {
           StoreLifecycle.awaitBriefly(driver.session.close(), context);
-          closeClient.run();
+          own.ifPresent(OwnClient::close);
         };
     StoreLifecycle.connect(where, context, driver::start, close);
     return new SessionLockStore(() -> driver, close);
@@ -108,6 +110,11 @@ final class EtcdDriver implements SessionDriver {
         .read(Op.get(Layout.bytes(layout.claims()), keys))
         .thenCompose(found -> Stages.all(found.getKvs().stream().map(claims::endLease)))
         .thenCompose(ended -> commands.onlyIf(Op.delete(Layout.bytes(layout.root()), all)));
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return own.map(OwnClient::serverVersion).orElseGet(SessionDriver.super::serverVersion);
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
 import dev.latchkey.spi.TlsFiles;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,6 +30,6 @@ public final class EtcdLockProvider implements LockProvider {
   public LockStore open(StoreUrl url, StoreContext context) {
     Layout layout = new Layout(url.path(), context.namespace());
     OwnClient own = new OwnClient(url, context);
-    return EtcdDriver.open(url.toString(), own.client(), layout, context, own::close);
+    return EtcdDriver.open(url.toString(), own.client(), layout, context, Optional.of(own));
   }
 }

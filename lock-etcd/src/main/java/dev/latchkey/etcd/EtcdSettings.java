@@ -6,6 +6,7 @@ import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreSettings;
 import io.etcd.jetcd.Client;
+import java.util.Optional;
 
 /** Settings for {@code Locks.builder().store(...)}. */
 public final class EtcdSettings implements StoreSettings {
@@ -27,6 +28,7 @@ public final class EtcdSettings implements StoreSettings {
 
   @Override
   public LockStore open(StoreContext context) {
-    return EtcdDriver.open("etcd", client, new Layout("", context.namespace()), context, () -> {});
+    return EtcdDriver.open(
+        "etcd", client, new Layout("", context.namespace()), context, Optional.empty());
   }
 }

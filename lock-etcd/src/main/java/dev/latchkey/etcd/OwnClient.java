@@ -27,12 +27,16 @@ import io.vertx.grpc.VertxChannelBuilder;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /** The jetcd client that a URL describes. */
 final class OwnClient {
   private static final int DEFAULT_PORT = 2379;
+
+  /** Never dialled: ServerRotation sends each call down a channel of its own. */
+  private static final String ANY_MEMBER = "dns:///localhost";
 
   private final ServerRotation members;
   private final Client client;
@@ -47,8 +51,7 @@ final class OwnClient {
     Optional<SslContext> tls = tls(url);
     ClientBuilder builder =
         Client.builder()
-            // Never dialled: ServerRotation sends each call down a channel of its own.
-            .target("dns:///localhost")
+            .target(ANY_MEMBER)
             .waitForReady(false)
             // The engine does the retrying, and no callback blocks, so jetcd needs no threads.
             .retryMaxAttempts(0)
@@ -72,6 +75,13 @@ final class OwnClient {
 
   Client client() {
     return client;
+  }
+
+  CompletionStage<Optional<String>> serverVersion() {
+    return client
+        .getMaintenanceClient()
+        .statusMember(ANY_MEMBER)
+        .thenApply(status -> Optional.of("etcd " + status.getVersion()));
   }
 
   /** jetcd closes Vert.x too. */

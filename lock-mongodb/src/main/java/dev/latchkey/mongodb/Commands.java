@@ -87,6 +87,13 @@ final class Commands {
         client.getClusterDescription().getConnectionMode());
   }
 
+  /** Needs no privilege. */
+  String version() {
+    return database
+        .runCommand(new BsonDocument("buildInfo", new BsonInt32(1)))
+        .getString("version");
+  }
+
   /** Returns what the driver knows already. Sends nothing. */
   boolean seesLoneServer() {
     return client.getClusterDescription().getServerDescriptions().stream()
@@ -103,7 +110,8 @@ final class Commands {
     if (!server.replicated()) {
       return readByUpdate(onLoneServer, key);
     }
-    // A linearizable read does not flush the journal, so without secondaries it waits 100 ms for the
+    // A linearizable read does not flush the journal, so without secondaries it waits 100 ms for
+    // the
     // server's timer. A primary that nobody could have deposed needs no such proof. That it was so
     // before the read and after it shows that the set did not grow and fail over in between.
     String term = server.unrivalledTerm();

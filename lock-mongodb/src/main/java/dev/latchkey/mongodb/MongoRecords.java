@@ -134,6 +134,11 @@ final class MongoRecords implements RecordStore {
   }
 
   @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return call(mongo -> Optional.of("MongoDB " + mongo.version()));
+  }
+
+  @Override
   public void watch(String prefix, Consumer<String> changed) {
     if (mayWatch) {
       changes =

@@ -17,10 +17,12 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
@@ -42,6 +44,7 @@ final class OwnClient {
   /** Not the client's id, which the two stores of a bridge share. */
   private final String loginId = UUID.randomUUID().toString();
 
+  private final ZKClientConfig config = new ZKClientConfig();
   private final ClientTls tls;
   private final CuratorFramework curator;
   private final Map<ZooKeeper, ServerRotation> serversBySession =
@@ -53,7 +56,6 @@ final class OwnClient {
     this.typed = url.endpoints(DEFAULT_PORT);
     int addressCount = addressCount(typed, context);
     this.tls = new ClientTls(url);
-    ZKClientConfig config = new ZKClientConfig();
     config.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(MAX_REPLY_BYTES));
     CuratorFrameworkFactory.Builder builder =
         CuratorFrameworkFactory.builder()
@@ -73,7 +75,7 @@ final class OwnClient {
                   serversBySession.put(handle, servers);
                   return handle;
                 });
-    addCredentials(url, builder, config);
+    addCredentials(url, builder);
     this.curator = builder.build();
     curator.start();
   }
@@ -86,6 +88,10 @@ final class OwnClient {
 
   CuratorFramework curator() {
     return curator;
+  }
+
+  CompletionStage<Optional<String>> serverVersion() {
+    return ServerVersion.ask(typed, config, context.storeTimeout());
   }
 
   /** Gives a time before the last accepted connection of one of this client's sessions began. */
@@ -146,8 +152,7 @@ final class OwnClient {
     return count.getNow(typed.size());
   }
 
-  private void addCredentials(
-      StoreUrl url, CuratorFrameworkFactory.Builder builder, ZKClientConfig config) {
+  private void addCredentials(StoreUrl url, CuratorFrameworkFactory.Builder builder) {
     boolean digest = UrlParts.chooses(url, "auth", "sasl", "digest");
     if (!UrlParts.hasCredentials(url)) {
       return;

@@ -1,5 +1,4 @@
 package dev.latchkey.zookeeper;
-import dev.latchkey.spi.ClaimStore;
 
 import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -16,6 +15,7 @@ import dev.latchkey.internal.session.SessionWaiters;
 import dev.latchkey.internal.session.TokenOffset;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.internal.support.Versions;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.PathNames;
@@ -40,9 +40,14 @@ final class ZooKeeperDriver implements SessionDriver {
   private final Layout layout;
   private final StoreContext context;
   private final Claims claims;
+  private final Optional<OwnClient> own;
 
   private ZooKeeperDriver(
-      ZooKeeperSession session, StoreContext context, AtomicBoolean hasClaimed) {
+      ZooKeeperSession session,
+      StoreContext context,
+      AtomicBoolean hasClaimed,
+      Optional<OwnClient> own) {
+    this.own = own;
     this.session = session;
     this.commands = session.commands;
     this.layout = session.layout;
@@ -60,7 +65,7 @@ final class ZooKeeperDriver implements SessionDriver {
       CuratorFramework curator, Layout layout, StoreContext context, Optional<OwnClient> own) {
     CurrentSession current = CurrentSession.connect(curator, layout, context, own);
     return new SessionLockStore(
-        () -> new ZooKeeperDriver(current.get(), context, current.hasClaimed), current::close);
+        () -> new ZooKeeperDriver(current.get(), context, current.hasClaimed, own), current::close);
   }
 
   @Override
@@ -108,6 +113,11 @@ final class ZooKeeperDriver implements SessionDriver {
     return context.namespace().isEmpty()
         ? completedFuture(false)
         : commands.deleteTree(layout.root());
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return own.map(OwnClient::serverVersion).orElseGet(SessionDriver.super::serverVersion);
   }
 
   @Override

@@ -1,12 +1,10 @@
 package dev.latchkey.internal.record;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
-
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.record.StoreCalls.Priority;
 import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
@@ -20,11 +18,13 @@ import dev.latchkey.spi.record.RecordTraits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One client's locks on a store of records. */
@@ -149,11 +149,20 @@ public final class RecordLockStore implements LockStore {
 
   @Override
   public CompletionStage<Boolean> purge() {
-    // Tools call this from a thread of their own.
-    CompletableFuture<Boolean> onLoop = new CompletableFuture<>();
-    CompletionStage<Boolean> purged = onLoop.thenCompose(started -> sweeper.purge(null));
-    kit.context().schedule(Duration.ZERO, () -> onLoop.complete(true));
-    return purged;
+    return onLoop(() -> sweeper.purge(null));
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return onLoop(store::serverVersion);
+  }
+
+  /** For the calls that tools make from a thread of their own. */
+  private <T> CompletionStage<T> onLoop(Supplier<CompletionStage<T>> call) {
+    CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    CompletionStage<T> answer = turn.thenCompose(started -> call.get());
+    kit.context().schedule(Duration.ZERO, () -> turn.complete(true));
+    return answer;
   }
 
   @Override

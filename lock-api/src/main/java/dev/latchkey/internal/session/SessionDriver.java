@@ -1,13 +1,14 @@
 package dev.latchkey.internal.session;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Request;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -72,4 +73,9 @@ public interface SessionDriver {
 
   /** Does {@link LockStore#purge}. */
   CompletionStage<Boolean> purge();
+
+  /** Does {@link LockStore#serverVersion}. */
+  default CompletionStage<Optional<String>> serverVersion() {
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
 }

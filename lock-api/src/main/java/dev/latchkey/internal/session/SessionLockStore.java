@@ -1,6 +1,4 @@
 package dev.latchkey.internal.session;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -8,6 +6,7 @@ import dev.latchkey.Guarantee;
 import dev.latchkey.LockMode;
 import dev.latchkey.internal.session.SessionDriver.QueueHead;
 import dev.latchkey.internal.session.SessionDriver.StoredEntry;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Occupant;
@@ -16,6 +15,7 @@ import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.Ticket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -99,6 +99,11 @@ public final class SessionLockStore implements LockStore {
   @Override
   public CompletionStage<Boolean> purge() {
     return current.get().purge();
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return current.get().serverVersion();
   }
 
   /** Revisions start again in an empty store, so tokens do not survive the loss of its data. */

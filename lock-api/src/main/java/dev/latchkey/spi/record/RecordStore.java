@@ -86,6 +86,11 @@ public interface RecordStore extends AutoCloseable {
    */
   RecordTraits traits();
 
+  /** Does {@link dev.latchkey.spi.LockStore#serverVersion}. */
+  default CompletionStage<Optional<String>> serverVersion() {
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
+
   /**
    * Starts to report the keys of records that any client writes or deletes, if the store can. A
    * report may come from any thread, and may be lost or repeated. Called once.

@@ -1,6 +1,7 @@
 package dev.latchkey.jdbc.internal.dialect;
 
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,6 +31,14 @@ public final class Sql {
   }
 
   private Sql() {}
+
+  /** Returns the product and its version, less the build details that some drivers append. */
+  public static String serverVersion(Connection connection) throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    return about.getDatabaseProductName()
+        + " "
+        + about.getDatabaseProductVersion().replaceFirst("(?s)( \\(|-MariaDB|\\n).*", "");
+  }
 
   public static <T> List<T> all(
       Connection connection, String query, RowReader<T> reader, Object... values)

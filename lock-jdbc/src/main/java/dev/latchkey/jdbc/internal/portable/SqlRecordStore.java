@@ -152,6 +152,11 @@ public final class SqlRecordStore implements RecordStore {
   }
 
   @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return call(Sql::serverVersion).thenApply(Optional::of);
+  }
+
+  @Override
   public void close() {
     closeConnections.run();
   }

@@ -1,13 +1,13 @@
 package dev.latchkey.jdbc.internal.store;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.jdbc.internal.dialect.Dialect;
 import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.Sql;
 import dev.latchkey.jdbc.internal.pool.ConnectionSource;
 import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -140,6 +141,11 @@ public final class JdbcLockStore implements LockStore {
           claims.purgeNotes(connection);
           return queries.purge(connection);
         });
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return lane.run(Sql::serverVersion).thenApply(Optional::of);
   }
 
   @Override

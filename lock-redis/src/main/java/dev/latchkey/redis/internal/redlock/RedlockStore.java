@@ -1,6 +1,4 @@
 package dev.latchkey.redis.internal.redlock;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.redis.internal.script.Deployment;
@@ -15,6 +13,7 @@ import dev.latchkey.redis.internal.transport.Opening;
 import dev.latchkey.redis.internal.transport.Reply;
 import dev.latchkey.redis.internal.transport.ServerAccess;
 import dev.latchkey.redis.internal.transport.Subscription;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
@@ -28,6 +27,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -138,6 +138,13 @@ public final class RedlockStore implements LockStore {
   @Override
   public CompletionStage<Boolean> purge() {
     return KeyScan.purge(quorum.nodes.stream().map(node -> node.link).toList(), keys);
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return CompletableFuture.completedFuture(
+        ServerFacts.versionOf(
+            quorum.nodes.stream().flatMap(node -> node.facts().stream()).toList()));
   }
 
   @Override

@@ -7,10 +7,13 @@ import dev.latchkey.redis.internal.transport.Reply;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 
 /** What a server says about itself. Hosted servers often hide some of it, which counts as "no". */
 public record ServerFacts(Map<String, String> values, boolean mayPublish) {
@@ -61,6 +64,15 @@ public record ServerFacts(Map<String, String> values, boolean mayPublish) {
     return servers.stream().allMatch(ServerFacts::mayPublish);
   }
 
+  /** Names each version that these servers run, unless they all hide it. */
+  public static Optional<String> versionOf(List<ServerFacts> servers) {
+    return servers.stream()
+        .flatMap(server -> server.version().stream())
+        .distinct()
+        .sorted()
+        .reduce((some, another) -> some + ", " + another);
+  }
+
   public boolean isDurable() {
     return is("aof_enabled", "1")
         && is("appendfsync", "always")
@@ -94,6 +106,16 @@ public record ServerFacts(Map<String, String> values, boolean mayPublish) {
 
   private boolean neverEvicts() {
     return is("maxmemory_policy", "noeviction") || is("maxmemory", "0");
+  }
+
+  /** Valkey also gives the version of Redis that it is compatible with. */
+  private Optional<String> version() {
+    return Stream.of("Valkey", "Redis")
+        .flatMap(
+            product ->
+                Stream.ofNullable(values.get(product.toLowerCase(Locale.ROOT) + "_version"))
+                    .map(number -> product + " " + number))
+        .findFirst();
   }
 
   private boolean is(String name, String value) {

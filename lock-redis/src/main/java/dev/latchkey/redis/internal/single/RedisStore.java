@@ -1,6 +1,4 @@
 package dev.latchkey.redis.internal.single;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import dev.latchkey.Guarantee;
 import dev.latchkey.internal.support.Stages;
@@ -18,6 +16,7 @@ import dev.latchkey.redis.internal.transport.Opening;
 import dev.latchkey.redis.internal.transport.Reply;
 import dev.latchkey.redis.internal.transport.Slots;
 import dev.latchkey.redis.internal.transport.Subscription;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
@@ -26,6 +25,7 @@ import dev.latchkey.spi.Ticket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -126,6 +126,11 @@ public final class RedisStore implements LockStore {
   @Override
   public CompletionStage<Boolean> purge() {
     return KeyScan.purge(router.links(), setup.keys());
+  }
+
+  @Override
+  public CompletionStage<Optional<String>> serverVersion() {
+    return readFacts().thenApply(ServerFacts::versionOf);
   }
 
   @Override
