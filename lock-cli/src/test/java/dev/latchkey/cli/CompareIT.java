@@ -17,8 +17,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The packaged command on a real Redis server that has a password and somebody else's data. */
+@Execution(ExecutionMode.CONCURRENT)
 class CompareIT {
   private static final String PASSWORD = "hunter2-secret";
   private static final List<String> REPORTS = List.of("report.html", "report.md", "report.json");
@@ -36,12 +39,16 @@ class CompareIT {
     try (Cli cli = compare(redis.url(), "memory:x", "--rules", "1.4,1.8,3.2", "--out", "a/b")) {
       assertThat(cli.exitCode()).as(cli.out() + cli.err()).isZero();
       assertThat(cli.err()).contains("Redis [", "memory [").doesNotContain(PASSWORD, "\u001b");
-      assertThat(cli.out()).contains("No rule failed on any store.").doesNotContain(PASSWORD);
+      assertThat(cli.out())
+          .startsWith("What differs")
+          .contains("appendfsync", "Redis " + redis.version(), "memory gave no version")
+          .contains("No rule failed on any store.")
+          .doesNotContain(PASSWORD);
     }
     for (String report : REPORTS) {
       assertThat(folder.resolve("a/b").resolve(report))
           .content(UTF_8)
-          .contains("Redis", "memory", "One caller wins a claim")
+          .contains("Redis " + redis.version(), "memory", "A failover", "One caller wins a claim")
           .doesNotContain(PASSWORD);
     }
     assertThat(folder.resolve("a/b/report.md"))
@@ -55,12 +62,13 @@ class CompareIT {
 
   @Test
   void exitsWithOneIfARuleFailsAndSaysWhatItCouldNotDelete() throws IOException {
-    redis.command("ACL", "SETUSER", redis.user(), "-scan");
+    redis.command("ACL", "SETUSER", redis.user(), "-scan", "-info");
 
     try (Cli cli = compare("--rules", "8.2")) {
       assertThat(cli.exitCode()).as(cli.out() + cli.err()).isEqualTo(ExitCode.FAILED);
       assertThat(cli.out())
           .contains("Redis, rule 8.2", "may remain in the namespaces compare-")
+          .contains("Redis gave no version")
           .doesNotContain(PASSWORD);
     }
     assertThat(folder.resolve("latchkey-report/report.json"))

@@ -136,7 +136,7 @@ public final class Comparison {
     } finally {
       examinations.forEach(Examination::cleanUp);
     }
-    return new Report(new Content(Instant.now(), machine(), reports));
+    return new Report(new Content(Instant.now(), machine(), rules.strip(), reports));
   }
 
   private static String machine() {

@@ -21,8 +21,9 @@ import java.util.stream.Stream;
  * What a report says, apart from how it looks.
  *
  * @param machine the client's machine, in words
+ * @param selection the rules that were asked for; empty for all
  */
-record Content(Instant made, String machine, List<StoreReport> stores) {
+record Content(Instant made, String machine, String selection, List<StoreReport> stores) {
   static final String TITLE = "Lock stores compared";
 
   static final String ABOUT_FIGURES =
@@ -46,12 +47,15 @@ record Content(Instant made, String machine, List<StoreReport> stores) {
   private static final List<Verdict> TALLIED =
       List.of(Verdict.PASSED, Verdict.WAIVED, Verdict.NOT_RUN, Verdict.FAILED);
 
+  private static final Cell NO_VERSION = new Cell("no version", "no", "");
+
   String origin() {
     return "Run on "
         + made.truncatedTo(ChronoUnit.MINUTES).toString().replace('T', ' ').replace(":00Z", " UTC")
         + " from "
         + machine
-        + ".";
+        + "."
+        + (selection.isEmpty() ? "" : " Only these rules were run: " + selection + ".");
   }
 
   boolean passed() {
@@ -62,7 +66,9 @@ record Content(Instant made, String machine, List<StoreReport> stores) {
     List<String> failed =
         stores.stream().filter(store -> !store.passed()).map(StoreReport::label).toList();
     return failed.isEmpty()
-        ? "No rule failed on " + (stores.size() == 1 ? "this store." : "any store.")
+        ? "No rule failed on "
+            + (stores.size() == 1 ? "this store." : "any store.")
+            + " Crashes and failovers were not tested."
         : "There were failures on " + String.join(", ", failed) + ".";
   }
 
@@ -88,13 +94,39 @@ record Content(Instant made, String machine, List<StoreReport> stores) {
     return failures;
   }
 
-  Table overview() {
+  /** Returns what a reader needs in order to choose, which every format puts first. */
+  List<Section> opening() {
+    List<Section> sections = new ArrayList<>(new Differences(stores).sections());
+    sections.add(UntestedFault.section(stores));
+    return sections;
+  }
+
+  Table servers() {
+    return new Table(
+        List.of("Store", "Server", "Address", "Lease"),
+        stores.stream()
+            .map(
+                store ->
+                    List.of(
+                        Cell.of(store.label()),
+                        store.server().version().map(Cell::of).orElse(NO_VERSION),
+                        address(store.address()),
+                        Cell.of(Durations.format(store.lease()))))
+            .toList());
+  }
+
+  /** Says of each store that gave no version why it did not. */
+  List<String> withoutVersion() {
+    return stores.stream()
+        .filter(store -> store.server().version().isEmpty())
+        .map(store -> store.label() + " gave no version: " + store.server().whyNoVersion() + ".")
+        .toList();
+  }
+
+  Table tally() {
     List<List<Cell>> rows = new ArrayList<>();
     for (StoreReport store : stores) {
-      List<Cell> row = new ArrayList<>();
-      row.add(Cell.of(store.label()));
-      row.add(address(store.address()));
-      row.add(Cell.of(Durations.format(store.lease())));
+      List<Cell> row = new ArrayList<>(List.of(Cell.of(store.label())));
       for (Verdict verdict : TALLIED) {
         long count = store.count(verdict);
         String style = count == 0 ? "no" : Finding.key(Finding.word(verdict));
@@ -102,8 +134,7 @@ record Content(Instant made, String machine, List<StoreReport> stores) {
       }
       rows.add(row);
     }
-    return new Table(
-        List.of("Store", "Address", "Lease", "Checks passed", "Waived", "Not run", "Failed"), rows);
+    return new Table(List.of("Store", "Checks passed", "Waived", "Not run", "Failed"), rows);
   }
 
   Table figures() {
@@ -131,7 +162,7 @@ record Content(Instant made, String machine, List<StoreReport> stores) {
           row(
               new Cell(meaning(guarantee), "", guarantee.name()),
               store ->
-                  store.guarantees().contains(guarantee)
+                  store.declares(guarantee)
                       ? new Cell("yes", "yes", "")
                       : new Cell("no", "no", "")));
     }
@@ -223,7 +254,7 @@ record Content(Instant made, String machine, List<StoreReport> stores) {
     return Stream.concat(Stream.of(first), stores.stream().map(rest)).toList();
   }
 
-  private static String meaning(Guarantee guarantee) {
+  static String meaning(Guarantee guarantee) {
     return switch (guarantee) {
       case SURVIVES_RESTART -> "Holds survive a crash and restart";
       case SURVIVES_FAILOVER -> "Losing a node never yields two holders";

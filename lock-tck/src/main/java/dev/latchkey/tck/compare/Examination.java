@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 
 /** The steps that one store goes through: the rules, the measurements and the clean-up. */
 final class Examination {
-  private static final String HANDS_OFF = "this run never stops a store or reaches into its data";
+  static final String HANDS_OFF = "this run never stops a store or reaches into its data";
 
   /** ZooKeeper's default tick, and what rounding and the expiry check add to an etcd lease. */
   private static final Duration SLACK = Duration.ofSeconds(2);
@@ -49,7 +49,7 @@ final class Examination {
             .withLease(sandbox.lease())
             .withSlack(slackOf(sandbox))
             .withParallelism(isSlowWithNewNames(sandbox) ? 3 : 6);
-    EnumSet.range(Capability.DELETION, Capability.EMPTY_NODE)
+    EnumSet.range(Capability.DELETION, Capability.PLANNED_FAILOVER)
         .forEach(capability -> fixture.without(capability, HANDS_OFF));
     runner = TckRunner.on(fixture).only(rules).namespace(sandbox.namespace());
   }
@@ -81,6 +81,7 @@ final class Examination {
 
   StoreReport run(Duration period) throws InterruptedException {
     announce("rules, in the namespace " + sandbox.namespace());
+    Server server = sandbox.server();
     attempt("The rules", () -> runner.run(this::checked));
     attempt("The measurements", () -> measure(period));
     announce("cleaning up");
@@ -90,10 +91,12 @@ final class Examination {
     return new StoreReport(
         label,
         fixture.toString(),
+        server,
         sandbox.lease(),
         guarantees,
         Finding.of(results, sandbox::redact),
         figures,
+        fixture.whyNot(Capability.PROXY).map(sandbox::redact).orElse(""),
         problems,
         cleanUp);
   }

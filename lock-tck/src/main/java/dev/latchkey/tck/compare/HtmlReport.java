@@ -50,11 +50,14 @@ final class HtmlReport {
     element("h1", "", Content.TITLE);
     element("p", "about", content.origin());
     element("p", content.passed() ? "verdict passed" : "verdict failed", content.verdict());
-    table("overview", content.overview());
     if (!content.passed()) {
       element("h2", "", "Failures");
       list(content.failures());
     }
+    content.opening().forEach(this::section);
+    element("h2", "", "Stores");
+    table("servers", content.servers());
+    content.withoutVersion().forEach(why -> element("p", "about", why));
     section("Measurements", Content.ABOUT_FIGURES);
     page.append("<div class=\"charts\">\n");
     for (Metric metric : Metric.values()) {
@@ -69,6 +72,7 @@ final class HtmlReport {
     section("Declared guarantees", Content.ABOUT_GUARANTEES);
     table("matrix", content.guarantees());
     section("Rules", Content.ABOUT_RULES);
+    table("tally", content.tally());
     content.rules().forEach(section -> table("matrix", section));
     if (!content.gaps().rows().isEmpty()) {
       section("Checks waived or not run", Content.ABOUT_GAPS);
@@ -82,6 +86,26 @@ final class HtmlReport {
   private void section(String title, String about) {
     element("h2", "", title);
     element("p", "about", about);
+  }
+
+  private void section(Section section) {
+    section(section.title(), section.about());
+    for (Section.Topic topic : section.topics()) {
+      page.append("<div class=\"topic\">\n<div>")
+          .append(tag("h3", "", topic.title()))
+          .append(tag("small", "", topic.aside()))
+          .append("</div>\n<dl>\n");
+      for (Section.Point point : topic.points()) {
+        String style = point.tag().matches("[a-z ]+") ? Finding.key(point.tag()) : "ratio";
+        page.append("<dt>")
+            .append(tag("span", style, point.tag()))
+            .append("</dt><dd>")
+            .append(tag("b", "", point.subject()))
+            .append(point.text().isEmpty() ? "" : tag("span", "", point.text()))
+            .append("</dd>\n");
+      }
+      page.append("</dl>\n</div>\n");
+    }
   }
 
   private void table(String style, Table table) {

@@ -25,11 +25,14 @@ final class MarkdownReport {
   private void write(Content content) {
     block("# " + Content.TITLE);
     block("**" + escape(content.verdict()) + "** " + escape(content.origin()));
-    table(content.overview());
     if (!content.passed()) {
       block("## Failures");
       list(content.failures());
     }
+    content.opening().forEach(this::section);
+    block("## Stores");
+    table(content.servers());
+    list(content.withoutVersion());
     block("## Measurements");
     block(Content.ABOUT_FIGURES);
     table(content.figures());
@@ -39,6 +42,7 @@ final class MarkdownReport {
     table(content.guarantees());
     block("## Rules");
     block(Content.ABOUT_RULES);
+    table(content.tally());
     content.rules().forEach(this::table);
     if (!content.gaps().rows().isEmpty()) {
       block("## Checks waived or not run");
@@ -47,6 +51,17 @@ final class MarkdownReport {
     }
     block("## Clean-up");
     list(content.cleanUp());
+  }
+
+  private void section(Section section) {
+    block("## " + section.title());
+    if (!section.about().isEmpty()) {
+      block(escape(section.about()));
+    }
+    for (Section.Topic topic : section.topics()) {
+      block("**" + escape(topic.title()) + "** (" + escape(topic.aside()) + ")");
+      list(topic.points().stream().map(point -> point.tag() + ": " + point.plain()).toList());
+    }
   }
 
   private void table(Table table) {
@@ -62,7 +77,7 @@ final class MarkdownReport {
 
   private void list(List<String> items) {
     items.forEach(item -> page.append("- ").append(escape(item)).append('\n'));
-    page.append('\n');
+    page.append(items.isEmpty() ? "" : "\n");
   }
 
   private void block(String markdown) {

@@ -57,8 +57,12 @@ enum Metric {
     this.method = method;
   }
 
+  boolean isHigherBetter() {
+    return unit == Unit.HOLDS_PER_SECOND;
+  }
+
   String direction() {
-    return unit == Unit.HOLDS_PER_SECOND ? "higher is better" : "lower is better";
+    return isHigherBetter() ? "higher is better" : "lower is better";
   }
 
   /** Formats a value to three digits, which is all that a short run can tell. */

@@ -6,14 +6,18 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.latchkey.LockClient;
 import dev.latchkey.Locks;
 import dev.latchkey.internal.config.Source;
+import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreSettings;
 import dev.latchkey.spi.StoreUrl;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -62,8 +66,21 @@ final class Sandbox {
 
   /** Deletes a namespace of this sandbox. Returns false if the provider cannot. */
   boolean purge(String target) {
-    // No public API reaches purge(), which would let tokens start again. The kit runs on the class
-    // path, so it can open the store as the engine does and keep hold of it.
+    return ask(target, LockStore::purge, PURGE_PATIENCE);
+  }
+
+  /** Asks for the server's version. A report can do without, so a failure is only noted. */
+  Server server() {
+    try {
+      return Server.of(parsed.scheme(), ask(namespace, LockStore::serverVersion, STORE_TIMEOUT));
+    } catch (RuntimeException e) {
+      return new Server(parsed.scheme(), Optional.empty(), redact(Failures.describe(e)));
+    }
+  }
+
+  private <T> T ask(String target, Function<LockStore, CompletionStage<T>> call, Duration limit) {
+    // No public API reaches the store, whose purge() would let tokens start again. The kit runs on
+    // the class path, so it can open the store as the engine does and keep hold of it.
     StoreSettings opener = Source.of(url).opener();
     var store = new AtomicReference<LockStore>();
     LockClient client =
@@ -78,8 +95,8 @@ final class Sandbox {
                 })
             .build();
     try (client) {
-      CompletableFuture<Boolean> purged = requireNonNull(store.get()).purge().toCompletableFuture();
-      return purged.orTimeout(PURGE_PATIENCE.toSeconds(), SECONDS).join();
+      CompletableFuture<T> answer = call.apply(requireNonNull(store.get())).toCompletableFuture();
+      return answer.orTimeout(limit.toSeconds(), SECONDS).join();
     }
   }
 

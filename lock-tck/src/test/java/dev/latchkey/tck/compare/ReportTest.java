@@ -1,11 +1,14 @@
 package dev.latchkey.tck.compare;
 
+import static dev.latchkey.Guarantee.NO_EVICTION;
+import static dev.latchkey.Guarantee.SURVIVES_RESTART;
 import static dev.latchkey.tck.Verdict.FAILED;
 import static dev.latchkey.tck.Verdict.NOT_RUN;
 import static dev.latchkey.tck.Verdict.PASSED;
 import static dev.latchkey.tck.Verdict.WAIVED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.latchkey.Guarantee;
@@ -18,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,14 +64,94 @@ class ReportTest {
   }
 
   @Test
+  void leadsWithWhatDiffersAndTheSettingThatWouldChangeIt() throws IOException {
+    Report report =
+        report(
+            store("Cache", "redis", 0.5, NO_EVICTION),
+            store("Shards", "redis-cluster", 0.6, NO_EVICTION),
+            store("Db", "jdbc:postgresql", 2, NO_EVICTION, SURVIVES_RESTART));
+    report.writeTo(directory);
+
+    for (String page :
+        List.of(report.summary().replaceAll("\\s+", " "), read("md"), read("html"))) {
+      assertThat(page)
+          .containsSubsequence(
+              "What differs",
+              "Holds survive a crash and restart",
+              "Db",
+              "Cache",
+              "appendfsync always",
+              "Shards",
+              "No setting changes this",
+              "From 0.500 ms on Cache to 2.00 ms on Db. Of the two, only Db promises",
+              "What every store lacks",
+              "Losing a node never yields two holders",
+              "Faults that this run could not cause",
+              "A crash and restart",
+              "Cache 1.0",
+              "Checks passed");
+      assertThat(page.substring(0, page.indexOf("Faults that"))).doesNotContain("never evicted");
+    }
+    assertThat(json().get("differences"))
+        .isEqualTo(
+            JsonParser.parseString(
+                """
+                {"guarantees": [{"id": "SURVIVES_RESTART", "with": ["Db"], "without": ["Cache", "Shards"]}],
+                 "measurements": [{"id": "latency", "best": "Cache", "worst": "Db", "ratio": 4}]}
+                """));
+  }
+
+  @Test
+  void saysSoWhenNothingDiffers() {
+    Report report =
+        report(store("A", "etcd", 1, NO_EVICTION), store("B", "etcd", 1.9, NO_EVICTION));
+
+    assertThat(report.summary().replaceAll("\\s+", " "))
+        .contains(
+            "The stores declare the same guarantees. No measurement differs by a factor of 2");
+  }
+
+  @Test
+  void namesTheStoresOnWhichNoNetworkFaultWasCaused() throws IOException {
+    report(store("Near", PASSED, ""), store("Far", NOT_RUN, "no proxy")).writeTo(directory);
+
+    assertThat(read("md"))
+        .contains("Crashes and failovers were not tested.")
+        .containsSubsequence("**On any store**", "A failover", "**On Far** (no proxy)", "cut off");
+    assertThat(json().getAsJsonArray("faultsNotRun"))
+        .map(JsonElement::getAsJsonObject)
+        .map(fault -> fault.get("id").getAsString() + fault.get("stores"))
+        .contains("failover[\"Near\",\"Far\"]", "network[\"Far\"]");
+  }
+
+  @Test
+  void keepsTheMembersOfTheReleasedJson() throws IOException {
+    report(store("A", PASSED, "")).writeTo(directory);
+
+    assertThat(json().keySet()).contains("version", "made", "machine", "passed", "stores");
+    assertThat(json().getAsJsonArray("stores").get(0).getAsJsonObject().keySet())
+        .contains("label", "address", "leaseMillis", "guarantees", "measurements")
+        .contains("problems", "rules", "cleanUp");
+  }
+
+  @Test
   void shortensAListOfHostsExceptInJson() throws IOException {
     String address = "zookeeper://a:1,b:2,c:3/app";
     report(
             new StoreReport(
-                "Z", address, Duration.ofSeconds(2), Set.of(), List.of(), Map.of(), List.of(), ""))
+                "Z",
+                address,
+                Server.of("zookeeper", Optional.empty()),
+                Duration.ofSeconds(2),
+                Set.of(),
+                List.of(),
+                Map.of(),
+                "",
+                List.of(),
+                ""))
         .writeTo(directory);
 
-    assertThat(read("md")).contains("//a:1,.../app (3 hosts) |");
+    assertThat(read("md")).contains("//a:1,.../app (3 hosts) |", "Z gave no version: no server");
     assertThat(read("json")).contains(address);
   }
 
@@ -130,17 +214,34 @@ class ReportTest {
   }
 
   private static Report report(StoreReport... stores) {
-    return new Report(new Content(Instant.EPOCH, "a machine", List.of(stores)));
+    return new Report(new Content(Instant.EPOCH, "a machine", "", List.of(stores)));
   }
 
   private static StoreReport store(String label, Verdict verdict, String reason) {
     return new StoreReport(
         label,
         "memory:" + label,
+        Server.of("memory", Optional.of(label)),
         Duration.ofSeconds(2),
-        Set.of(Guarantee.NO_EVICTION),
+        Set.of(NO_EVICTION),
         List.of(finding(reason, verdict)),
         Map.of(Metric.LATENCY, Figure.of(2, 10)),
+        reason,
+        List.of(),
+        "nothing is left");
+  }
+
+  private static StoreReport store(
+      String label, String scheme, double latencyMillis, Guarantee... declared) {
+    return new StoreReport(
+        label,
+        scheme + "://server",
+        Server.of(scheme, Optional.of(label + " 1.0")),
+        Duration.ofSeconds(2),
+        Set.of(declared),
+        List.of(finding("", PASSED)),
+        Map.of(Metric.LATENCY, Figure.of(latencyMillis, 10)),
+        "",
         List.of(),
         "nothing is left");
   }
