@@ -10,10 +10,14 @@ import dev.latchkey.Participant;
 import dev.latchkey.servers.EmbeddedZooKeeper;
 import dev.latchkey.servers.RedisServer;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RunIT extends OnRedis {
   @Test
@@ -30,6 +34,7 @@ class RunIT extends OnRedis {
     assertThat(run.out())
         .isEqualTo("input\n" + holder.token().getAsLong() + " --help @file -- $x\n");
     assertThat(run.err()).isEqualTo("warning\n");
+    assertThat(holder.thread()).contains("sh");
     assertThat(holder.pid()).hasValue(run.process().pid());
     assertThat(inspect("job").holders()).isEmpty();
   }
@@ -60,11 +65,25 @@ class RunIT extends OnRedis {
 
   @Test
   void runsOncePerPeriodEvenAfterTheWinnerHasExited() throws Exception {
-    String[] args = {"run", "job", "--once-per", "1 Hour", "--", "echo", "ran"};
+    String[] args = {"run", "job", "--once-per", "1 Hour", "-E", "0", "--", "echo", "ran"};
     assertThat(latchkey(args).outputAtExit(0)).isEqualTo("ran\n");
     Cli second = latchkey(args);
-    assertThat(second.errorAtExit(75)).contains("already been claimed");
+    assertThat(second.errorAtExit(0)).contains("already been claimed");
     assertThat(second.out()).isEmpty();
+  }
+
+  @Test
+  void aConflictCanBeSilentAndHaveAnotherExitCode() throws Exception {
+    try (LockHandle held = locks.lock("job").acquire(Cli.PATIENCE)) {
+      Cli run = script("\"$0\" run job --wait 1s --quiet --conflict-exit-code 9 -- echo ran");
+      assertThat(run.outputAtExit(9)).isEmpty();
+    }
+  }
+
+  @Test
+  void aCommandThatStartedHasUsedUpThePeriodWhateverItsExitCode() throws Exception {
+    script("\"$0\" run job --once-per 1h -- sh -c 'exit 127'").outputAtExit(127);
+    assertThat(locks.tryClaim("job", Duration.ofHours(1))).isFalse();
   }
 
   @Test
@@ -91,11 +110,30 @@ class RunIT extends OnRedis {
     assertThat(locks.lock("job").tryLock()).isFalse();
   }
 
-  @Test
-  void aMissingProgramFreesTheLock() throws Exception {
-    assertThat(latchkey("run", "job", "--", "./missing").errorAtExit(127))
-        .contains("Cannot run './missing': No such file or directory");
+  @ParameterizedTest
+  @ValueSource(strings = {"./missing", "./written-on-windows"})
+  void aCommandThatCannotStartFreesTheLockAndThePeriod(String program) throws Exception {
+    Path script = Files.writeString(folder.resolve("written-on-windows"), "#!/bin/sh\r\ntrue\r\n");
+    assertThat(script.toFile().setExecutable(true)).isTrue();
+
+    assertThat(latchkey("run", "job", "-q", "--once-per=1h", "--", program).errorAtExit(127))
+        .contains("Cannot run '" + program + "': No such file or directory");
     assertThat(inspect("job").holders()).isEmpty();
+    assertThat(locks.tryClaim("job", Duration.ofHours(1))).isTrue();
+  }
+
+  @Test
+  void thePasswordCanBeKeptFromTheCommand() throws Exception {
+    try (var guarded = new RedisServer().withPassword("hunter2").start()) {
+      String line =
+          """
+          export PW=hunter2 OTHER=kept LATCHKEY_BRIDGE_FROM=redis://:hunter2@%s?namespace=old
+          LATCHKEY_URL='redis://%1$s?passwordEnv=PW' "$0" run job --hide-password -- env
+          """;
+      assertThat(script(line.formatted(guarded.address())).outputAtExit(0))
+          .contains("OTHER=kept", "LATCHKEY_TOKEN=")
+          .doesNotContain("hunter2", "LATCHKEY_URL");
+    }
   }
 
   @Test
@@ -135,20 +173,32 @@ class RunIT extends OnRedis {
   }
 
   @Test
-  void aWrongPasswordIsOneLineWithoutIt() throws Exception {
+  void aWrongPasswordIsOneLineWithoutItAndIsNotWaitedFor() throws Exception {
     try (var guarded = new RedisServer().withPassword("right").start()) {
       String wrong = guarded.url().replace("right", "hunter2");
-      Cli run = latchkey("run", "job", "--url", wrong, "--", "echo", "ran");
+      Cli run = latchkey("run", "job", "--url", wrong, "--wait=forever", "--", "echo", "ran");
       assertThat(run.errorAtExit(69)).containsIgnoringCase("password").doesNotContain("hunter2");
       assertThat(run.out()).isEmpty();
     }
   }
 
-  @Test
-  void aStoreThatIsDownIsNotABusyLock() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"0s", "1s"})
+  void aStoreThatIsDownIsNotAConflict(String wait) throws Exception {
     redis.kill();
-    Cli run = latchkey("run", "job", "--", "echo", "ran");
+    Cli run = latchkey("run", "job", "--wait", wait, "-q", "-E", "0", "--", "echo", "ran");
     assertThat(run.errorAtExit(69)).contains(url);
     assertThat(run.out()).isEmpty();
+  }
+
+  @Test
+  void aWaitCoversAStoreThatIsDownAtTheStart() throws Exception {
+    redis.kill();
+    Cli run = latchkey("run", "job", "--wait", "5m", "--", "echo", "ran");
+    Cli.eventually("a first attempt", () -> run.err().endsWith("\n"));
+    redis.start();
+
+    assertThat(run.errorAtExit(0)).contains("Cannot reach " + url + " yet");
+    assertThat(run.out()).isEqualTo("ran\n");
   }
 }

@@ -85,10 +85,11 @@ class StoppingIT extends OnRedis {
   }
 
   @Test
-  void aSignalWithdrawsAWaiter() throws Exception {
+  void aWaiterShowsNoArgumentAndASignalWithdrawsIt() throws Exception {
     try (LockHandle held = locks.lock("job").acquire(Cli.PATIENCE)) {
-      Cli run = latchkey("run", "job", "--wait", "forever", "--", "echo", "ran");
+      Cli run = latchkey("run", "job", "--wait", "forever", "--", "login -p hunter2");
       Cli.eventually("a waiter", () -> inspect("job").waiterCount() == 1);
+      assertThat(inspect("job").waiters().get(0).thread()).contains("main");
       Signal.TERM.send(run.process().toHandle());
 
       assertThat(run.errorAtExit(128 + 15)).contains("before the command started");

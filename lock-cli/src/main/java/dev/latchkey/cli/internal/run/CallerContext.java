@@ -1,7 +1,6 @@
 package dev.latchkey.cli.internal.run;
 
 import dev.latchkey.cli.internal.common.Shell;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
@@ -64,21 +63,17 @@ final class CallerContext {
     }
   }
 
-  /** GNU's env can unblock a signal. A command that is not there must still fail to start. */
+  /**
+   * GNU's env can unblock a signal. But if env cannot start the command, that looks like the
+   * command's own exit, so one that is bound to fail is left for Java to start.
+   */
   private static List<String> withQuitUnblocked(List<String> command) {
     String program = command.get(0);
     return Runtime.version().feature() < JAVA_WITH_CLEAN_MASK
             && !program.contains("=")
-            && isRunnable(program)
+            && Program.find(program).filter(Program::canStart).isPresent()
             && Shell.succeeds(String.join(" ", UNBLOCK) + " true")
         ? Stream.of(UNBLOCK, List.of("--"), command).flatMap(List::stream).toList()
         : command;
-  }
-
-  private static boolean isRunnable(String program) {
-    String folders = program.contains("/") ? "" : System.getenv().getOrDefault("PATH", "");
-    return Stream.of(folders.split(":"))
-        .map(folder -> folder.isEmpty() ? new File(program) : new File(folder, program))
-        .anyMatch(file -> file.isFile() && file.canExecute());
   }
 }

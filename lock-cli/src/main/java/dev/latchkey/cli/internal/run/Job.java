@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** The command that runs under a lock, on this process's standard streams. */
 final class Job {
@@ -23,12 +24,18 @@ final class Job {
   private final ProcessFamily family;
   private volatile boolean signalled;
 
-  /** Starts the command. When it must be stopped, it has {@code grace} from SIGTERM to SIGKILL. */
-  Job(List<String> command, long token, Duration grace) {
+  /**
+   * Starts the command, or throws with none of it started.
+   *
+   * @param withhold removes variables from the caller's environment
+   * @param grace the time from SIGTERM to SIGKILL, when the command must be stopped
+   */
+  Job(List<String> command, Consumer<Map<String, String>> withhold, long token, Duration grace) {
     this.grace = grace;
     String mark = ProcessFamily.newMark();
     var builder = CallerContext.builderFor(command);
     Map<String, String> environment = builder.environment();
+    withhold.accept(environment);
     environment.put("LATCHKEY_TOKEN", Long.toString(token));
     environment.put(mark, "1");
     watchdog = new Watchdog(mark, grace);
