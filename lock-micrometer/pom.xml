@@ -11,7 +11,7 @@
 
   <artifactId>lock-micrometer</artifactId>
   <name>Latchkey for Micrometer</name>
-  <description>Lock metrics.</description>
+  <description>Lock metrics and traces.</description>
 
   <properties>
     <micrometer.version>1.16.9</micrometer.version>
@@ -31,6 +31,12 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>${micrometer.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-tracing-bridge-brave</artifactId>
+      <version>1.5.12</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -8,11 +8,9 @@ import dev.latchkey.LossReason;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A listener that records waits, holds and failures. Pass it to {@code Locks.builder().listener}.
@@ -24,27 +22,16 @@ import java.util.regex.Pattern;
  * different {@linkplain Builder#tags tags}, since a registry keeps only the first gauge of a name.
  */
 public final class LockMetrics implements LockListener {
-  /** The group of names that have none, and of all groups past the cap. */
-  private static final String OTHER = "other";
-
-  /** The group of an acquire whose names are in several groups. */
-  private static final String MIXED = "mixed";
-
-  private static final Pattern PREFIX = Pattern.compile("([^:/#]{1,64})[:/#]");
-
   private final MeterRegistry registry;
   private final Tags tags;
-  private final UnaryOperator<String> groupOf;
-  private final int maxGroups;
-  private final GroupMeters other;
-  private final Map<String, GroupMeters> groups = new HashMap<>();
+  private final Groups groups;
+  private final Map<String, GroupMeters> byGroup = new ConcurrentHashMap<>();
 
   private LockMetrics(Builder builder) {
     registry = builder.registry;
     tags = builder.tags;
-    groupOf = builder.groupOf;
-    maxGroups = builder.maxGroups;
-    other = new GroupMeters(registry, tags.and("group", OTHER));
+    groups = new Groups(builder.groupOf, builder.maxGroups);
+    meters(Groups.OTHER);
   }
 
   /** Returns a listener with the default settings. */
@@ -92,33 +79,25 @@ public final class LockMetrics implements LockListener {
     meters(event).heldTooLong();
   }
 
-  private static String prefixOf(String name) {
-    Matcher prefix = PREFIX.matcher(name);
-    return prefix.lookingAt() ? prefix.group(1) : OTHER;
-  }
-
-  private GroupMeters meters(LockEvent event) {
-    return meters(
-        event.names().stream()
-            .map(groupOf)
-            .reduce((a, b) -> a.equals(b) ? a : MIXED)
-            .orElse(OTHER));
+  Groups groups() {
+    return groups;
   }
 
   // A group is never evicted, so all events of one acquire reach the same gauges.
-  private synchronized GroupMeters meters(String group) {
-    if (group.equals(OTHER) || groups.size() >= maxGroups) {
-      return groups.getOrDefault(group, other);
-    }
-    return groups.computeIfAbsent(group, key -> new GroupMeters(registry, tags.and("group", key)));
+  private GroupMeters meters(LockEvent event) {
+    return meters(groups.of(event.names()));
+  }
+
+  private GroupMeters meters(String group) {
+    return byGroup.computeIfAbsent(group, key -> new GroupMeters(registry, tags.and("group", key)));
   }
 
   /** Settings for {@link LockMetrics}. */
   public static final class Builder {
     private final MeterRegistry registry;
     private Tags tags = Tags.empty();
-    private UnaryOperator<String> groupOf = LockMetrics::prefixOf;
-    private int maxGroups = 50;
+    private UnaryOperator<String> groupOf = Groups::prefixOf;
+    private int maxGroups = Groups.DEFAULT_MAX;
 
     private Builder(MeterRegistry registry) {
       this.registry = requireNonNull(registry, "registry");

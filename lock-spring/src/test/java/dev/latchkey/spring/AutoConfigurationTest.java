@@ -197,7 +197,7 @@ class AutoConfigurationTest {
         .containsAll(
             Stream.of(LatchkeyProperties.class.getRecordComponents())
                 .map(component -> "latchkey." + component.getName().toLowerCase(Locale.ROOT))
-                .filter(name -> !name.equals("latchkey.metrics"))
+                .filter(name -> !name.matches("latchkey.(metrics|tracing)"))
                 .toList());
   }
 }

@@ -32,6 +32,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param defaultWait How long a Locked method waits, unless its annotation says otherwise.
  * @param staleReads What to do when a Locked method is entered with data that was read before its
  *     lock was taken.
+ * @param tracing The Micrometer observations.
  * @param metrics The Micrometer meters.
  */
 @ConfigurationProperties(prefix = "latchkey", ignoreUnknownFields = false)
@@ -51,6 +52,7 @@ public record LatchkeyProperties(
     @DefaultValue Set<Guarantee> require,
     @DefaultValue(LatchkeyProperties.DEFAULT_WAIT) String defaultWait,
     @DefaultValue("warn") StaleReads staleReads,
+    @DefaultValue Tracing tracing,
     @DefaultValue Metrics metrics) {
   static final String DEFAULT_WAIT = "10s";
 
@@ -69,6 +71,14 @@ public record LatchkeyProperties(
     /** Does not check. */
     OFF
   }
+
+  /**
+   * The settings under {@code latchkey.tracing}.
+   *
+   * @param enabled Whether to observe each wait and hold when lock-micrometer and an
+   *     ObservationRegistry are present.
+   */
+  public record Tracing(@DefaultValue("true") boolean enabled) {}
 
   /**
    * The settings under {@code latchkey.metrics}.
