@@ -1,6 +1,7 @@
 package dev.latchkey.spi;
 
 import dev.latchkey.LockMode;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -31,6 +32,15 @@ public interface Ticket {
    * other amendment is in flight. A late repeat must not turn a shared grant exclusive again.
    */
   CompletionStage<Void> amend(LockMode mode, String description);
+
+  /**
+   * Rewrites the description of a request that {@link #acquire} has found queued, and changes
+   * nothing else. Unlike the other calls it may overlap an {@code acquire}, and if the request has
+   * been granted meanwhile it may do nothing. Without it, operators see too few waiters.
+   */
+  default CompletionStage<Void> describeWaiting(String description) {
+    return CompletableFuture.completedFuture(null);
+  }
 
   /**
    * Ensures that every later grant that conflicts with this one, to requests already queued too,

@@ -3,7 +3,10 @@ package dev.latchkey.simulation;
 import static dev.latchkey.simulation.Timeline.MILLISECOND;
 import static java.time.Duration.ofNanos;
 
+import dev.latchkey.Deadlock;
 import dev.latchkey.DeadlockPolicy;
+import dev.latchkey.LockEvent;
+import dev.latchkey.LockListener;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.time.Loop;
@@ -49,8 +52,9 @@ final class ClientProcess implements Executor {
             ofNanos(world.dice.anyScale(scenario.lease())),
             scenario.maxWaiters(),
             "",
-            List.of(),
-            null, DeadlockPolicy.REPORT);
+            scenario.nests() ? List.of(deadlockListener()) : List.of(),
+            null,
+            scenario.nests() ? world.deadlocks.nextPolicy() : DeadlockPolicy.REPORT);
     HexFormat hex = HexFormat.of();
     String id = hex.toHexDigits((short) number) + hex.toHexDigits(scenario.seed());
     this.context = new Context(settings, Loop.driven(this::clock), id);
@@ -133,6 +137,15 @@ final class ClientProcess implements Executor {
       run(() -> {});
     }
     run(() -> context.loop().execute(() -> actions.forEach(Runnable::run)));
+  }
+
+  private LockListener deadlockListener() {
+    return new LockListener() {
+      @Override
+      public void onDeadlock(LockEvent event, Deadlock deadlock) {
+        world.deadlocks.checkReported(ClientProcess.this, deadlock);
+      }
+    };
   }
 
   private void runLoop() {

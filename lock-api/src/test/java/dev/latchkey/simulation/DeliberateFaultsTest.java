@@ -1,7 +1,10 @@
 package dev.latchkey.simulation;
 
+import static dev.latchkey.simulation.Property.DEADLOCK_FOUND;
 import static dev.latchkey.simulation.Property.EXCLUSION;
 import static dev.latchkey.simulation.Property.LOSS;
+import static dev.latchkey.simulation.Property.NO_FALSE_DEADLOCK;
+import static dev.latchkey.simulation.Property.ONE_VICTIM;
 import static dev.latchkey.simulation.Property.ORDER;
 import static dev.latchkey.simulation.Property.PROGRESS;
 import static dev.latchkey.simulation.Property.RESIDUE;
@@ -13,6 +16,7 @@ import static dev.latchkey.simulation.Scenario.StoreKind.QUEUE;
 import static dev.latchkey.simulation.Scenario.StoreKind.RECORD;
 import static dev.latchkey.simulation.Scenario.StoreKind.SESSION;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -72,7 +76,7 @@ class DeliberateFaultsTest {
   @Test
   void aHolderCountsOnMoreThanItsLease() throws Exception {
     mutant.change("simulation/QueueProvider", "lease - lease / 100", "lease + lease / 2");
-    assertCaught(EXCLUSION, ROUGH, QUEUE);
+    assertThat(firstFailure(ROUGH, QUEUE)).matches("(?s)(EXCLUSION|TOKENS) is broken.*");
   }
 
   @Test
@@ -126,6 +130,47 @@ class DeliberateFaultsTest {
   void aClientRemembersEveryNameThatItHasUsed() throws Exception {
     mutant.change("internal/engine/LocalQueues", "shared.remove(finished.name(), finished);", "");
     assertCaught(RESIDUE, CALM, QUEUE);
+  }
+
+  @Test
+  void aCycleIsReportedOnceItHasBeenReadTwice() throws Exception {
+    mutant.change("internal/deadlock/DeadlockDetector", "cycle.isVouchedFor()", "true");
+    assertCaughtAmongThreads(NO_FALSE_DEADLOCK, ROUGH);
+  }
+
+  @Test
+  void oneBlockedNameOfAnAnyOfCountsAsAll() throws Exception {
+    mutant.change("internal/deadlock/Components", ".anyMatch(obstacle", ".allMatch(obstacle");
+    assertCaughtAmongThreads(NO_FALSE_DEADLOCK, CALM);
+  }
+
+  @Test
+  void aReaderBehindAWriterCountsAsFreeToGo() throws Exception {
+    mutant.change(
+        "internal/deadlock/WaitGraph", "Obstacle(holds, writer)", "Obstacle(List.of(), writer)");
+    assertCaughtAmongThreads(DEADLOCK_FOUND, CALM);
+  }
+
+  @Test
+  void theFirstNamesOfAnAllOfDoNotCountAsHeld() throws Exception {
+    mutant.change(
+        "internal/engine/Acquisition",
+        "filter(hold -> hold.lossReason() == null)",
+        "filter(hold -> false)");
+    assertCaughtAmongThreads(DEADLOCK_FOUND, CALM);
+  }
+
+  @Test
+  void eachClientFailsAWaitOfItsOwn() throws Exception {
+    mutant.change("internal/deadlock/DeadlockDetector", "if (firstIsVictim)", "if (breaks())");
+    assertCaughtAmongThreads(ONE_VICTIM, CALM);
+  }
+
+  private void assertCaughtAmongThreads(Property broken, Scenario.Conditions conditions)
+      throws Exception {
+    assertThat(mutant.firstFailure(Scenario.nestingSeeds(conditions, QUEUE).limit(10 * MOST_RUNS)))
+        .get(STRING)
+        .startsWith(broken + " is broken");
   }
 
   private String firstFailure(Scenario.Conditions conditions, Scenario.StoreKind... stores)

@@ -32,6 +32,8 @@ final class ObservedTicket implements Ticket {
   /** When its grant was known to have been revoked. */
   long revokedAt = Nanos.NEVER;
 
+  long releasedAt = Nanos.NEVER;
+
   private final World world;
   private final LockHistory history;
   private final Ticket ticket;
@@ -52,6 +54,7 @@ final class ObservedTicket implements Ticket {
     this.ticket = ticket;
     this.madeAt = world.now();
     history.add(this);
+    world.deadlocks.add(this);
   }
 
   boolean isGranted() {
@@ -91,6 +94,11 @@ final class ObservedTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return observe(() -> ticket.describeWaiting(description), done -> {});
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return ticket.raiseTokenFloor(floor);
   }
@@ -99,6 +107,7 @@ final class ObservedTicket implements Ticket {
   public CompletionStage<Release> release() {
     note("release sent", 0);
     isReleased = true;
+    releasedAt = Math.min(releasedAt, world.now());
     end();
     return observe(ticket::release, answer -> history.noteChange());
   }

@@ -12,6 +12,12 @@ enum Property {
   PROGRESS,
   /** A hold is lost only for a cause, and then its holder is told. */
   LOSS,
+  /** At one instant, the threads of a reported deadlock all waited for each other's holds. */
+  NO_FALSE_DEADLOCK,
+  /** A deadlock is reported by each of its clients, or broken, within 3 s. */
+  DEADLOCK_FOUND,
+  /** Only one wait of a deadlock fails, and only in a client that allows it. */
+  ONE_VICTIM,
   /** Nothing is left in the store or the client once all calls and holds have ended. */
   RESIDUE,
   /** No code throws what it should not. */

@@ -50,10 +50,10 @@ final class QueueProvider implements LockStore {
           List<Occupant> waiters = new ArrayList<>();
           for (QueueServer.Entry entry : server.live(name)) {
             (entry.token == 0 ? waiters : holders)
-                .add(Occupant.of(entry.request.id(), entry.request.mode(), ""));
+                .add(Occupant.of(entry.request.id(), entry.request.mode(), entry.description));
           }
-          return Snapshot.of(
-              holders, waiters.subList(0, Math.min(maxWaiters, waiters.size())), waiters.size());
+          List<Occupant> first = waiters.subList(0, Math.min(maxWaiters, waiters.size()));
+          return server.perhapsStale(name, Snapshot.of(holders, first, waiters.size()));
         });
   }
 
@@ -119,10 +119,19 @@ final class QueueProvider implements LockStore {
       return link.call(() -> server.renew(entry) ? Renewal.validUntil(validUntil) : Renewal.gone());
     }
 
-    // Only a blocking call can downgrade, and the server keeps no descriptions.
+    // No worker downgrades.
     @Override
     public CompletionStage<Void> amend(LockMode mode, String description) {
-      return link.call(() -> null);
+      return link.call(
+          () -> {
+            entry.description = description;
+            return null;
+          });
+    }
+
+    @Override
+    public CompletionStage<Void> describeWaiting(String description) {
+      return amend(request.mode(), description);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.latchkey.LockMode;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Request;
+import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.StoreContext;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,10 +21,12 @@ final class QueueServer implements SimulatedStore {
     final Link link;
     long expiresAt;
     long token;
+    String description;
 
     Entry(Request request, Link link) {
       this.request = request;
       this.link = link;
+      this.description = request.description();
     }
   }
 
@@ -33,6 +36,7 @@ final class QueueServer implements SimulatedStore {
   private final World world;
   private final Map<String, List<Entry>> queues = new HashMap<>();
 
+  private final Map<String, Snapshot> onReplica = new HashMap<>();
   private long lastToken;
 
   QueueServer(World world) {
@@ -99,6 +103,15 @@ final class QueueServer implements SimulatedStore {
   long raiseTokens(long floor) {
     lastToken = Math.max(lastToken, floor);
     return lastToken;
+  }
+
+  /** In rough conditions, answers some inspections as a replica that has fallen behind would. */
+  Snapshot perhapsStale(String name, Snapshot present) {
+    if (!world.scenario.nests() || !world.scenario.isRough() || !world.dice.oneIn(5)) {
+      return present;
+    }
+    Snapshot stale = onReplica.put(name, present);
+    return stale == null ? present : stale;
   }
 
   /** Returns the live entry of a request, or null. */

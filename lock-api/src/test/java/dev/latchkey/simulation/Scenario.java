@@ -16,6 +16,7 @@ import java.util.stream.LongStream;
  * @param latency the longest that a healthy message takes, one way
  * @param pace the longest that a worker usually holds a lock, or waits between calls
  * @param faultOdds one message in this many meets a fault, in rough conditions
+ * @param nests whether the workers are threads that take locks within locks, and so deadlock
  */
 record Scenario(
     long seed,
@@ -30,7 +31,8 @@ record Scenario(
     long latency,
     long pace,
     int faultOdds,
-    long duration) {
+    long duration,
+    boolean nests) {
 
   /** What goes wrong in a run, and so what may be asked of the clients. */
   enum Conditions {
@@ -77,7 +79,8 @@ record Scenario(
           lease / 150,
           0,
           0,
-          5 * lease);
+          5 * lease,
+          false);
     }
     Conditions conditions =
         dice.pick(
@@ -89,6 +92,23 @@ record Scenario(
                 Conditions.ROUGH));
     boolean rough = conditions == Conditions.ROUGH;
     long lease = dice.pick(1, 3, 3, 10) * SECOND;
+    if (dice.oneIn(3)) {
+      return new Scenario(
+          seed,
+          dice.oneIn(3) ? Conditions.CALM : conditions,
+          stores,
+          lease,
+          usualTimeout(lease),
+          dice.pick(1, 2, 3, 5),
+          dice.pick(1, 2, 4),
+          dice.pick(2, 3, 5, 8),
+          MANY_WAITERS,
+          lease / dice.pick(1_000, 3_000, 10_000),
+          lease / 3,
+          dice.pick(5, 10, 50, 300),
+          dice.between(20, 60) * SECOND,
+          true);
+    }
     return new Scenario(
         seed,
         conditions,
@@ -102,15 +122,25 @@ record Scenario(
         lease / (rough ? dice.pick(30, 300, 3_000, 10_000) : dice.pick(1_000, 3_000, 10_000)),
         lease / dice.pick(3, 10, 50),
         dice.pick(10, 50, 300, 3_000),
-        dice.between(4, 12) * lease);
+        dice.between(4, 12) * lease,
+        false);
   }
 
-  /** Returns the seeds of the small runs of one kind, from the lowest. */
+  /** Returns the seeds of the small runs of one kind with async workers, from the lowest. */
   static LongStream seeds(Conditions conditions, StoreKind... stores) {
+    return seeds(false, conditions, stores);
+  }
+
+  /** Like {@link #seeds}, for the runs whose threads deadlock. */
+  static LongStream nestingSeeds(Conditions conditions, StoreKind... stores) {
+    return seeds(true, conditions, stores);
+  }
+
+  private static LongStream seeds(boolean nests, Conditions conditions, StoreKind... stores) {
     return LongStream.iterate(1, seed -> seed + 1)
         .mapToObj(Scenario::of)
         .filter(run -> run.conditions == conditions && run.stores.equals(List.of(stores)))
-        .filter(run -> run.clients * run.workers <= SMALL_RUN_WORKERS)
+        .filter(run -> run.nests == nests && run.clients * run.workers <= SMALL_RUN_WORKERS)
         .mapToLong(Scenario::seed);
   }
 
@@ -131,11 +161,12 @@ record Scenario(
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "%s on %s, %d clients of %d workers, %d names, lease %d ms, store timeout %d ms",
+        "%s on %s, %d clients of %d %s, %d names, lease %d ms, store timeout %d ms",
         conditions,
         stores,
         clients,
         workers,
+        nests ? "threads" : "workers",
         names,
         lease / MILLISECOND,
         storeTimeout / MILLISECOND);

@@ -93,8 +93,10 @@ final class SessionCommands implements SessionDriver {
 
   private static StoredEntry inFull(SessionServer.Node node) {
     QueueEntry entry = node.entry();
+    String description =
+        node.owner().rewritten.getOrDefault(entry.key(), node.request().description());
     return new StoredEntry(
-        entry.key(), entry.position(), Occupant.of(node.request().id(), entry.mode(), ""));
+        entry.key(), entry.position(), Occupant.of(node.request().id(), entry.mode(), description));
   }
 
   private final class RequestCommands implements RequestDriver {
@@ -156,10 +158,10 @@ final class SessionCommands implements SessionDriver {
       return bulkRenewal.renew(key, () -> confirm(own));
     }
 
-    // Only a blocking call can downgrade, and the server keeps no descriptions.
+    // No worker downgrades.
     @Override
     public CompletionStage<?> rewrite(QueueEntry own, LockMode mode, String description) {
-      return session.call(() -> true);
+      return session.call(() -> server.rewrite(atServer, key, description));
     }
 
     @Override

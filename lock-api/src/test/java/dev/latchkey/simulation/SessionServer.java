@@ -34,6 +34,7 @@ final class SessionServer implements SimulatedStore {
     final List<Runnable> reports = new ArrayList<>();
 
     final Map<String, Node> nodes = new LinkedHashMap<>();
+    final Map<String, String> rewritten = new HashMap<>();
     Runnable onReport;
     boolean hasExpired;
 
@@ -140,6 +141,19 @@ final class SessionServer implements SimulatedStore {
       node.watchers.forEach(watcher -> report(watcher, () -> watcher.waiters.removed(key)));
     }
     return true;
+  }
+
+  boolean rewrite(Session session, String key, String description) {
+    Node node = session.nodes.get(key);
+    if (node != null) {
+      session.rewritten.put(key, description);
+      revision++;
+      reportToAll(WatchEvent.Kind.AMENDED, key);
+      if (!reportsAllChanges) {
+        node.watchers.forEach(watcher -> report(watcher, () -> watcher.waiters.changed(key)));
+      }
+    }
+    return node != null;
   }
 
   boolean evict(String key) {

@@ -13,9 +13,10 @@ import java.util.SplittableRandom;
 public final class Simulate {
   private static final String USAGE =
       """
-      Usage: scripts/simulate [--for 10m] [--operations N] [--runs N] [--seed N]
+      Usage: scripts/simulate [--for 10m] [--operations N] [--runs N] [--seed N] [--only deadlocks]
       Runs one seed after another until a limit is reached or a run fails.
       --seed gives the first seed, which is otherwise random. Alone, it replays that one run.
+      --only deadlocks skips the seeds whose workers cannot deadlock.
       With no option, it runs for a minute.""";
   private static final long REPORT_EVERY = 60 * SECOND;
 
@@ -23,6 +24,7 @@ public final class Simulate {
   private long nanos = Long.MAX_VALUE;
   private long operations = Long.MAX_VALUE;
   private long runs = Long.MAX_VALUE;
+  private boolean onlyDeadlocks;
 
   private Simulate(String[] args) {
     for (int i = 0; i < args.length; i += 2) {
@@ -32,6 +34,7 @@ public final class Simulate {
         case "--operations" -> operations = number(value);
         case "--runs" -> runs = number(value);
         case "--seed" -> firstSeed = number(value);
+        case "--only" -> only(value);
         default -> throw new IllegalArgumentException("Unknown option " + args[i]);
       }
     }
@@ -59,6 +62,13 @@ public final class Simulate {
     System.exit(command.run() ? 0 : 1);
   }
 
+  private void only(String what) {
+    if (!what.strip().equalsIgnoreCase("deadlocks")) {
+      throw new IllegalArgumentException("Expected --only deadlocks, not '" + what + "'");
+    }
+    onlyDeadlocks = true;
+  }
+
   private boolean run() {
     long start = System.nanoTime();
     long nextReport = REPORT_EVERY;
@@ -67,7 +77,9 @@ public final class Simulate {
       for (long run = 0;
           run < runs && total.operations() < operations && System.nanoTime() - start < nanos;
           run++) {
-        total = total.plus(Simulation.run(firstSeed + run));
+        if (!onlyDeadlocks || Scenario.of(firstSeed + run).nests()) {
+          total = total.plus(Simulation.run(firstSeed + run));
+        }
         if (System.nanoTime() - start > nextReport) {
           nextReport += REPORT_EVERY;
           report(total);

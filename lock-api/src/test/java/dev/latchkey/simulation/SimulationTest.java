@@ -44,6 +44,21 @@ class SimulationTest {
         .doesNotContain(0L);
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void theFirstSeedsWhoseThreadsDeadlockPass(Scenario.StoreKind kind) {
+    Result total =
+        run(Scenario.nestingSeeds(Scenario.Conditions.CALM, kind).limit(3))
+            .plus(run(Scenario.nestingSeeds(Scenario.Conditions.ROUGH, kind).limit(2)))
+            .plus(
+                run(
+                    Scenario.nestingSeeds(Scenario.Conditions.CALM, kind, Scenario.StoreKind.QUEUE)
+                        .limit(1)));
+    assertThat(List.of(Count.DEADLOCKS, Count.DEADLOCKS_BROKEN))
+        .extracting(total::count)
+        .doesNotContain(0L);
+  }
+
   @Test
   void aSeedGivesTheSameHistoryAgainAndInAnotherJvm() throws Exception {
     long seed =

@@ -2,6 +2,7 @@ package dev.latchkey.simulation;
 
 import dev.latchkey.DistributedLock;
 import dev.latchkey.LockClient;
+import dev.latchkey.LockMode;
 import dev.latchkey.internal.client.LockSpec;
 import java.util.List;
 
@@ -38,6 +39,10 @@ record Wanted(Kind kind, List<String> names) {
       case ANY_OF -> client.anyOf(names);
       case SEMAPHORE -> client.semaphore(SEMAPHORE, names.size());
     };
+  }
+
+  LockMode mode() {
+    return kind == Kind.READ ? LockMode.SHARED : LockMode.EXCLUSIVE;
   }
 
   boolean isFair() {

@@ -28,12 +28,19 @@ final class Workload {
     this.claims = new Claims(world);
     this.names = IntStream.range(0, scenario.names()).mapToObj(i -> "lock-" + i).toList();
     this.semaphore = Wanted.semaphore(dice.pick(1, 2, 3, 10));
-    this.mix = Stream.generate(() -> dice.pick(KINDS)).limit(dice.pick(1, 3, 12)).toList();
+    this.mix =
+        scenario.nests() && dice.oneIn(4)
+            ? List.of(Wanted.Kind.READ)
+            : Stream.generate(() -> dice.pick(KINDS)).limit(dice.pick(1, 3, 12)).toList();
     this.longHoldOdds = dice.pick(30, 300, 3_000);
   }
 
   void start(Client client) {
-    for (int i = 0; i < scenario.workers(); i++) {
+    if (scenario.nests()) {
+      world.deadlocks.startThreads(client, this::wanted);
+    }
+    // Beside threads, an async worker still gives them local hand-overs and writers to wait behind.
+    for (int i = 0; i < (scenario.nests() ? dice.below(2) : scenario.workers()); i++) {
       rest(client, 0);
     }
   }
@@ -81,7 +88,7 @@ final class Workload {
       case ALL_OF, ANY_OF ->
           new Wanted(kind, List.of(dice.pick(names), dice.pick(names), dice.pick(names)));
       // Readers alone would never wait.
-      case READ -> new Wanted(dice.oneIn(8) ? Wanted.Kind.WRITE : kind, List.of(dice.pick(names)));
+      case READ -> new Wanted(dice.oneIn(scenario.nests() ? 3 : 8) ? Wanted.Kind.WRITE : kind, List.of(dice.pick(names)));
       default -> new Wanted(kind, List.of(dice.pick(names)));
     };
   }

@@ -16,6 +16,7 @@ final class World {
   final Scenario scenario;
   final Timeline timeline = new Timeline();
   final Dice dice;
+  final Deadlocks deadlocks = new Deadlocks(this);
 
   private final Trace trace;
   private final long[] counts = new long[Count.values().length];

@@ -74,6 +74,11 @@ final class LeasingTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return record.describeWaiting(description);
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return record.raiseTokenFloor(floor);
   }

@@ -172,18 +172,21 @@ final class ConsulRequest implements RequestDriver {
                 ownGate = own.mode() == LockMode.EXCLUSIVE ? taken.get(gateKey).orElse(null) : null;
                 return completedFuture(Turn.TAKEN);
               }
-              if (taken.failedAt(0)) {
-                return completedFuture(Turn.GONE);
-              }
+              
               if (taken.failedWith("lock delay")) {
                 return completedFuture(Turn.BLOCKED);
               }
               if (tries == 1) {
                 throw new IllegalStateException("Consul said " + taken.errors());
               }
+              // The gate has changed, or the request has: it is gone, or has a new description.
               return transactions
-                  .read(List.of(gateKey))
-                  .thenCompose(read -> takeTurn(own, read.get(gateKey), tries - 1));
+                  .read(List.of(key, gateKey))
+                  .thenCompose(
+                      read ->
+                          own(read)
+                              .map(now -> takeTurn(now, read.get(gateKey), tries - 1))
+                              .orElse(completedFuture(Turn.GONE)));
             });
   }
 

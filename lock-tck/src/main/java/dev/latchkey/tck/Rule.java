@@ -51,7 +51,11 @@ public enum Rule {
   INSPECTION("8.1", "Inspection shows holders and waiters"),
   LISTING("8.2", "A listing finds every lock in use"),
   REVOCATION("8.3", "A revoke ends one hold only"),
-  VISIBLE_CLAIMS("8.4", "Claims can be read and cleared");
+  VISIBLE_CLAIMS("8.4", "Claims can be read and cleared"),
+  DEADLOCK_FOUND("9.1", "A deadlock is reported"),
+  NO_FALSE_DEADLOCK("9.2", "No deadlock is reported falsely"),
+  DEADLOCK_BROKEN("9.3", "Breaking a deadlock fails one wait"),
+  WAITERS_COUNTED("9.4", "Every waiting call is counted");
 
   private static final List<String> SECTION_TITLES =
       List.of(
@@ -62,7 +66,8 @@ public enum Rule {
           "Lost and late messages",
           "Names, values and limits",
           "Resources and shutdown",
-          "Administration");
+          "Administration",
+          "Deadlocks and long waits");
 
   private final String number;
   private final String title;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request in both stores. It asks the old store first, and the new one only while it holds the
@@ -30,6 +31,8 @@ final class BridgeTicket implements Ticket {
 
   private long askedAt;
   private boolean askedNewer;
+  private boolean isQueuedInNewer;
+  private @Nullable String waitingDescription;
   private boolean releasing;
 
   BridgeTicket(Context context, Ticket older, Ticket newer) {
@@ -91,6 +94,12 @@ final class BridgeTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    waitingDescription = description;
+    return context.ask(() -> (isQueuedInNewer ? newer : older).describeWaiting(description));
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return context
         .ask(() -> older.raiseTokenFloor(floor))
@@ -135,6 +144,11 @@ final class BridgeTicket implements Ticket {
     return switch (fresh.kind()) {
       case GRANTED -> releasing ? completedFuture(Outcome.gone()) : join(old, fresh);
       case QUEUED -> {
+        boolean hasMoved = !isQueuedInNewer;
+        isQueuedInNewer = true;
+        if (hasMoved && waitingDescription != null && !releasing) {
+          describeWaiting(waitingDescription);
+        }
         // Asking again is also what renews the old half.
         Duration renewOld =
             Duration.ofNanos(Math.max(0, old.validUntilNanos() - context.nanoTime()) / 3);

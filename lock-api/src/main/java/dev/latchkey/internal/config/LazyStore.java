@@ -1,6 +1,4 @@
 package dev.latchkey.internal.config;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -9,6 +7,7 @@ import dev.latchkey.Guarantee;
 import dev.latchkey.LockMode;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.time.Uninterruptibly;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
@@ -23,6 +22,7 @@ import dev.latchkey.spi.Ticket;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
@@ -215,17 +215,22 @@ final class LazyStore implements LockStore {
 
     @Override
     public CompletionStage<Renewal> renew() {
-      return granted().renew();
+      return placed().renew();
     }
 
     @Override
     public CompletionStage<Void> amend(LockMode mode, String description) {
-      return granted().amend(mode, description);
+      return placed().amend(mode, description);
+    }
+
+    @Override
+    public CompletionStage<Void> describeWaiting(String description) {
+      return placed().describeWaiting(description);
     }
 
     @Override
     public CompletionStage<Boolean> raiseTokenFloor(long floor) {
-      return granted().raiseTokenFloor(floor);
+      return placed().raiseTokenFloor(floor);
     }
 
     @Override
@@ -233,7 +238,7 @@ final class LazyStore implements LockStore {
       return real == null ? completedFuture(Release.NOT_FOUND) : real.release();
     }
 
-    private Ticket granted() {
+    private Ticket placed() {
       return Objects.requireNonNull(real);
     }
   }

@@ -3,12 +3,14 @@ package dev.latchkey.internal.deadlock;
 import dev.latchkey.Deadlock;
 import dev.latchkey.LockMode;
 import dev.latchkey.Participant;
+import dev.latchkey.internal.client.Places;
 import dev.latchkey.internal.client.WaitNote;
 import dev.latchkey.spi.Printable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** One thread of a {@link Cycle}. */
 record CycleMember(
@@ -56,8 +58,9 @@ record CycleMember(
   }
 
   private static String where(Optional<String> place) {
-    return place
-        .map(text -> (text.startsWith("near ") ? "\n      " : "\n      at ") + Printable.escape(text))
-        .orElse("");
+    return place.stream()
+        .flatMap(Places::lines)
+        .map(line -> "\n      " + Printable.escape(line))
+        .collect(Collectors.joining());
   }
 }

@@ -1,22 +1,30 @@
 package dev.latchkey.internal.engine;
 
+import dev.latchkey.Deadlock;
+import dev.latchkey.LockEvent;
 import dev.latchkey.LockListener;
 import dev.latchkey.LockListener.Miss;
 import dev.latchkey.LossReason;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.events.Events;
 import dev.latchkey.internal.events.HoldEvents;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One acquire call, blocking or async: takes the names that it needs in turn, or none of them. */
@@ -44,6 +52,7 @@ final class Acquisition {
   private boolean tryingOne;
   private @Nullable Waiter waiter;
   private boolean ended;
+  private volatile @Nullable LockSpec longAwaited;
 
   /**
    * Prepares a call, on the caller's thread.
@@ -100,6 +109,52 @@ final class Acquisition {
 
   Caller caller() {
     return caller;
+  }
+
+  /** Returns what the latest long step has waited for, if any. For any thread. */
+  @Nullable LockSpec longAwaited() {
+    return longAwaited;
+  }
+
+  /** Tells the caller's thread, if it is parked, that a step has become a long one. */
+  void stepIsLong(LockSpec awaited) {
+    longAwaited = awaited;
+    LockSupport.unpark(caller.owner());
+  }
+
+  /** Says that the caller's place in the code is known now. For any thread. */
+  void placeFound() {
+    context
+        .loop()
+        .execute(
+            () -> {
+              if (waiter != null && !ended) {
+                waiter.describe();
+              }
+            });
+  }
+
+  /** Returns the valid holds that the caller's thread cannot release while this step waits. */
+  Set<Hold> heldMeanwhile() {
+    return Stream.concat(
+            caller.earlierHandles().distinct().filter(Handle::isHeld).flatMap(Handle::holds),
+            holds.stream().filter(hold -> hold.lossReason() == null))
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** Tells the log and the listeners of a deadlock that this call is in. */
+  void report(Deadlock deadlock) {
+    acquisitions.events().deadlock(spec, waitedNanos(), deadlock);
+  }
+
+  /** Ends the call to break a deadlock, in which it waits for {@code name}. */
+  void failIn(Deadlock deadlock, String name) {
+    fail(Miss.BUSY, () -> new BusyReport(spec, name, waitedNanos()).toError(deadlock));
+  }
+
+  /** Describes this call to a listener, if it still waits. */
+  Stream<LockEvent> asEvent() {
+    return ended || isReentry() ? Stream.empty() : Stream.of(Events.of(spec, waitedNanos()));
   }
 
   void stepSucceeded(Hold hold) {
@@ -287,7 +342,11 @@ final class Acquisition {
         : List.of();
   }
 
-  private long waitedNanos() {
+  boolean isOverdue() {
+    return context.nanoTime() >= deadline.end();
+  }
+
+  long waitedNanos() {
     return context.nanoTime() - deadline.start();
   }
 }

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** A client's acquire calls under way, the limit on their number, and what they share. */
 final class Acquisitions {
@@ -61,6 +62,11 @@ final class Acquisitions {
     if (underWay.remove(acquisition) && !acquisition.isReentry()) {
       admitted.decrementAndGet();
     }
+  }
+
+  /** Returns the calls, oldest first. */
+  Stream<Acquisition> underWay() {
+    return underWay.stream();
   }
 
   /** Ends all calls at once, because the client is closing. */

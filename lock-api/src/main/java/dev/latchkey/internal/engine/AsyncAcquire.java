@@ -29,7 +29,7 @@ final class AsyncAcquire {
             acquisitions,
             spec,
             wait,
-            Caller.current(acquisitions.store().context().settings(), false),
+            Caller.async(acquisitions.store().context().settings()),
             Map.of(),
             true);
     this.trace = acquisitions.events().trace(spec);

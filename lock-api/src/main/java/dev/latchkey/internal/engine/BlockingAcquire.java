@@ -2,6 +2,7 @@ package dev.latchkey.internal.engine;
 
 import dev.latchkey.LockInterruptedException;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.Failures;
@@ -9,8 +10,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 
 /**
  * Waits for an acquisition on the caller's thread, which re-enters its holds and owns the result.
@@ -30,7 +29,10 @@ final class BlockingAcquire {
   }
 
   Handle uninterruptibly() {
-    return own(start(prepare()));
+    Acquisition acquisition = prepare();
+    CompletableFuture<Handle> outcome = start(acquisition);
+    ParkedThread.await(acquisition, outcome, false);
+    return own(outcome);
   }
 
   Handle interruptibly() throws InterruptedException {
@@ -39,18 +41,15 @@ final class BlockingAcquire {
     }
     Acquisition acquisition = prepare();
     CompletableFuture<Handle> outcome = start(acquisition);
-    try {
-      Blocking.get(outcome, EngineLock.FOREVER);
-    } catch (InterruptedException e) {
+    if (!ParkedThread.await(acquisition, outcome, true)) {
       acquisition.cancel();
       Handle grantedMeanwhile = Blocking.join(outcome.exceptionally(failure -> null));
       if (grantedMeanwhile != null) {
         grantedMeanwhile.discard();
       }
-      trace.notAcquired(e);
-      throw new InterruptedException(interruptedMessage());
-    } catch (ExecutionException | TimeoutException expected) {
-      // Rethrown below, as for the calls that ignore interrupts.
+      InterruptedException interrupted = new InterruptedException(interruptedMessage());
+      trace.notAcquired(interrupted);
+      throw interrupted;
     }
     return own(outcome);
   }
@@ -65,13 +64,14 @@ final class BlockingAcquire {
     }
   }
 
-  private Acquisition prepare() {
+  Acquisition prepare() {
     Map<String, Handle> outer = acquisitions.handles().byThread().reenteredBy(spec);
     LockSpec wanted =
         spec.needsAll() || outer.isEmpty()
             ? spec
             : spec.narrowedTo(outer.keySet().iterator().next());
-    Caller caller = Caller.current(acquisitions.store().context().settings(), true);
+    Settings settings = acquisitions.store().context().settings();
+    Caller caller = Caller.blocking(settings, acquisitions.handles().byThread());
     return new Acquisition(acquisitions, wanted, wait, caller, outer, namesTheHolder);
   }
 

@@ -1,6 +1,9 @@
 package dev.latchkey.internal.engine;
 
+import dev.latchkey.Deadlock;
 import dev.latchkey.LockBusyException;
+import dev.latchkey.LockDeadlockException;
+import dev.latchkey.Participant;
 import dev.latchkey.internal.admin.StoredParticipant;
 import dev.latchkey.internal.client.LockSpec;
 import dev.latchkey.internal.request.Requests;
@@ -10,6 +13,7 @@ import dev.latchkey.spi.Printable;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Builds the error for a call that found its lock busy. */
 final class BusyReport {
@@ -33,11 +37,24 @@ final class BusyReport {
   }
 
   LockBusyException toError() {
-    String waited = Durations.format(Duration.ofNanos(waitedNanos));
-    return new LockBusyException(
-        "Could not acquire " + spec + " after waiting " + waited + describe(holders),
-        busyName,
-        holders.isEmpty() ? null : new StoredParticipant(holders.get(0)));
+    Participant holder = holders.isEmpty() ? null : new StoredParticipant(holders.get(0));
+    return new LockBusyException(summary() + describe(holders), busyName, holder);
+  }
+
+  LockDeadlockException toError(Deadlock deadlock) {
+    Participant holder =
+        deadlock.members().stream()
+            .flatMap(member -> Stream.ofNullable(member.holds().get(busyName)))
+            .findFirst()
+            .orElse(null);
+    return new LockDeadlockException(summary() + ". " + deadlock, busyName, holder, deadlock);
+  }
+
+  private String summary() {
+    return "Could not acquire "
+        + spec
+        + " after waiting "
+        + Durations.format(Duration.ofNanos(waitedNanos));
   }
 
   private String describe(List<Occupant> found) {

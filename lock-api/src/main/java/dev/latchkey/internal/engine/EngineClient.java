@@ -1,9 +1,8 @@
 package dev.latchkey.internal.engine;
-import dev.latchkey.ClaimInfo;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.ClaimInfo;
 import dev.latchkey.DistributedLock;
 import dev.latchkey.DistributedReadWriteLock;
 import dev.latchkey.Guarantee;
@@ -15,7 +14,6 @@ import dev.latchkey.LockTask;
 import dev.latchkey.internal.admin.Admin;
 import dev.latchkey.internal.admin.Claim;
 import dev.latchkey.internal.client.Context;
-import dev.latchkey.internal.client.Descriptions;
 import dev.latchkey.internal.client.LockSpec;
 import dev.latchkey.internal.client.OpenStore;
 import dev.latchkey.internal.events.Callbacks;
@@ -26,6 +24,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -62,10 +61,10 @@ public final class EngineClient implements LockClient {
     this.store = store;
     this.endCallbacks = endCallbacks;
     this.events = new Events(context, callbacks);
-    LocalQueues queues =
-        new LocalQueues(new Requests(store), new Descriptions(context.settings().owner()));
+    LocalQueues queues = new LocalQueues(context, new Requests(store));
     this.acquisitions =
         new Acquisitions(store, queues, new Handles(context, events, callbacks), events);
+    events.opened(new Activity(acquisitions));
   }
 
   @Override

@@ -182,8 +182,16 @@ final class Handle implements LockHandle, CallTrace.Traced {
     return closer.eventsOf(name);
   }
 
+  Stream<HoldEvents> events() {
+    return closer.events();
+  }
+
   CompletableFuture<Optional<LossReason>> settled() {
     return closer.settled();
+  }
+
+  Stream<Hold> holds() {
+    return holds.stream();
   }
 
   Hold hold(String name) {

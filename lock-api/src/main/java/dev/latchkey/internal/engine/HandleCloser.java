@@ -47,6 +47,10 @@ final class HandleCloser {
     return events.stream().filter(each -> each.includes(name));
   }
 
+  Stream<HoldEvents> events() {
+    return events.stream();
+  }
+
   /** For any thread. Each caller gets a callback of its own, so a slow one delays no other. */
   CompletionStage<LossReason> whenLost() {
     return (lost.isDone() ? lost : lost.thenApplyAsync(reason -> reason, handles.callbacks()))

@@ -2,9 +2,13 @@ package dev.latchkey.internal.engine;
 
 import dev.latchkey.LockMode;
 import dev.latchkey.LossReason;
-import dev.latchkey.internal.client.Descriptions;
+import dev.latchkey.internal.client.Descriptions.Details;
+import dev.latchkey.internal.client.WaitNote;
 import dev.latchkey.internal.request.Grant;
+import dev.latchkey.internal.time.FixedDelayTimers;
+import dev.latchkey.internal.time.Loop;
 import dev.latchkey.spi.Release;
+import dev.latchkey.spi.StoreContext.Scheduled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,16 +22,18 @@ final class Hold implements Grant.Holder {
   private final long token;
   private final long sinceMillis = System.currentTimeMillis();
   private final List<HandleCloser> closers = new ArrayList<>(1);
+  private final Scheduled longTimer;
+  private @Nullable LongWait ownersWait;
   private int entries;
   private int exclusiveEntries;
   private @Nullable CompletableFuture<Release> vacated;
 
-  Hold(LocalQueue queue, Grant grant, Caller caller) {
-
+  Hold(LocalQueue queue, Grant grant, Caller caller, FixedDelayTimers longHolds) {
     this.queue = queue;
     this.grant = grant;
     this.caller = caller;
     this.token = grant.passTo(this);
+    this.longTimer = caller.canHavePlace() ? longHolds.set(this::becameLong) : Loop.NO_TIMER;
   }
 
   /** For any thread. */
@@ -45,8 +51,17 @@ final class Hold implements Grant.Holder {
     return grant.lossReason();
   }
 
-  String describeWith(Descriptions descriptions) {
-    return descriptions.of(new Descriptions.Details(caller.threadName(), sinceMillis, token, 0, null, null));
+  Details details(int behind) {
+    WaitNote note = ownersWait == null ? null : ownersWait.note();
+    return new Details(caller.threadName(), sinceMillis, token, behind, caller.place(), note);
+  }
+
+  /** Shows in the store what this hold's thread waits for, or for null that it does not wait. */
+  void noteWait(@Nullable LongWait wait) {
+    ownersWait = wait;
+    if (vacated == null) {
+      queue.request().describeNow();
+    }
   }
 
   void enter(LockMode mode) {
@@ -63,8 +78,7 @@ final class Hold implements Grant.Holder {
     }
     entries--;
     if (entries == 0) {
-      vacated = queue.vacate(grant);
-      return vacated;
+      return vacate();
     }
     if (mode == LockMode.EXCLUSIVE && --exclusiveEntries == 0) {
       return grant.downgrade();
@@ -96,7 +110,7 @@ final class Hold implements Grant.Holder {
   void lose(LossReason reason) {
     if (vacated == null) {
       grant.lose(reason);
-      vacated = queue.vacate(grant);
+      vacate();
       List.copyOf(closers).forEach(HandleCloser::settle);
     }
   }
@@ -106,5 +120,16 @@ final class Hold implements Grant.Holder {
     if (!closers.isEmpty() && lossReason() == null) {
       closers.get(0).eventsOf(name()).findFirst().ifPresent(held -> held.renewalFailed(cause));
     }
+  }
+
+  private CompletableFuture<Release> vacate() {
+    longTimer.cancel();
+    vacated = queue.vacate(grant);
+    return vacated;
+  }
+
+  private void becameLong() {
+    caller.guessPlace();
+    queue.request().describeSoon();
   }
 }

@@ -1,6 +1,9 @@
 package dev.latchkey.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.LockMode;
+import dev.latchkey.internal.client.Descriptions.Details;
 import dev.latchkey.internal.request.Grant;
 import dev.latchkey.internal.request.PendingRequest;
 import dev.latchkey.internal.request.StoreRequest;
@@ -30,7 +33,13 @@ final class LocalQueue implements PendingRequest.Owner {
   private final Set<Waiter> waiters = new LinkedHashSet<>(2);
   private final Set<Waiter> overdue = new LinkedHashSet<>(2);
   private @Nullable PendingRequest pending;
-  private boolean isHeld;
+  private @Nullable Hold hold;
+
+  /** The pending request, or that of the hold. */
+  private @Nullable StoreRequest request;
+
+  private long requestedAtMillis;
+  private int describedBehind;
 
   LocalQueue(LocalQueues queues, String name, LockMode mode) {
     this.queues = queues;
@@ -48,12 +57,13 @@ final class LocalQueue implements PendingRequest.Owner {
       takeLastLook(waiter);
     } else {
       advance();
+      checkCount();
     }
   }
 
   void takeLastLook(Waiter waiter) {
     overdue.add(waiter);
-    if (isHeld) {
+    if (hold != null) {
       waiter.foundBusy(this);
     } else if (pending != null) {
       pending.askSince(waiter.arrival());
@@ -74,12 +84,25 @@ final class LocalQueue implements PendingRequest.Owner {
       }
       advance();
     }
+    checkCount();
     return heard;
+  }
+
+  /** Returns the request of a queue that is not finished. */
+  StoreRequest request() {
+    return requireNonNull(request);
+  }
+
+  /** Describes the request anew, if it stands for this waiter. */
+  void describe(Waiter waiter) {
+    if (pending != null && first().equals(waiter)) {
+      request().describeSoon();
+    }
   }
 
   /** Ends the present hold, and passes its grant on or gives it back. */
   CompletableFuture<Release> vacate(Grant grant) {
-    isHeld = false;
+    hold = null;
     if (!waiters.isEmpty() && grant.canPass()) {
       serveNext(grant, true);
       return Grant.NOTHING_TO_TELL;
@@ -92,8 +115,9 @@ final class LocalQueue implements PendingRequest.Owner {
   @Override
   public StoreRequest newRequest() {
     boolean mayQueue = waiters.size() > overdue.size();
-    String description = queues.descriptions().of(first().caller().threadName());
-    return new StoreRequest(queues.requests(), name, mode, mayQueue, description);
+    requestedAtMillis = System.currentTimeMillis();
+    request = new StoreRequest(queues.requests(), name, mode, mayQueue, this::description);
+    return request;
   }
 
   @Override
@@ -132,12 +156,35 @@ final class LocalQueue implements PendingRequest.Owner {
 
   private void serveNext(Grant grant, boolean descriptionIsStale) {
     Waiter next = first();
-    Hold hold = new Hold(this, grant, next.caller());
-    isHeld = true;
+    hold = new Hold(this, grant, next.caller(), queues.longHolds());
     if (descriptionIsStale) {
-      grant.describeLater(() -> hold.describeWith(queues.descriptions()));
+      request().describeLater();
     }
     next.granted(hold);
+  }
+
+  private String description() {
+    describedBehind = behind();
+    if (hold != null) {
+      return queues.descriptions().of(hold.details(describedBehind));
+    }
+    Caller first = first().caller();
+    return queues
+        .descriptions()
+        .of(
+            new Details(
+                first.threadName(), requestedAtMillis, 0, describedBehind, first.place(), null));
+  }
+
+  /** Counts the waiters whom the store cannot see. Those past their deadline are about to go. */
+  private int behind() {
+    return Math.max(0, waiters.size() - overdue.size() - (hold == null ? 1 : 0));
+  }
+
+  private void checkCount() {
+    if ((pending != null || hold != null) && behind() != describedBehind) {
+      request().describeLater();
+    }
   }
 
   private Waiter first() {
@@ -145,7 +192,7 @@ final class LocalQueue implements PendingRequest.Owner {
   }
 
   private void advance() {
-    if (pending != null || isHeld) {
+    if (pending != null || hold != null) {
       return;
     }
     if (waiters.isEmpty()) {

@@ -1,22 +1,44 @@
 package dev.latchkey.internal.engine;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Descriptions;
 import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.deadlock.DeadlockDetector;
 import dev.latchkey.internal.request.Requests;
+import dev.latchkey.internal.time.FixedDelayTimers;
 import java.util.HashMap;
 import java.util.Map;
 
 /** A client's local queues, and what they share. */
 final class LocalQueues {
+  /** When a wait or a hold counts as long. Until then it pays for nothing that operators see. */
+  private static final long LONG_NANOS = SECONDS.toNanos(1);
+
+  private static final int WAITS_AT_ONCE = 256;
+
+  // Reading another thread's stack pauses the JVM for a moment, so only 50 holds a second do.
+  private static final int HOLDS_AT_ONCE = 5;
+  private static final long HOLDS_GAP_NANOS = MILLISECONDS.toNanos(100);
+
   private final Requests requests;
   private final Descriptions descriptions;
+  private final DeadlockDetector detector;
+  private final FixedDelayTimers longWaits;
+  private final FixedDelayTimers longHolds;
 
   /** The queues of non-fair locks, which all local waiters for a name share. */
   private final Map<String, LocalQueue> shared = new HashMap<>();
 
-  LocalQueues(Requests requests, Descriptions descriptions) {
+  LocalQueues(Context context, Requests requests) {
     this.requests = requests;
-    this.descriptions = descriptions;
+    this.descriptions = new Descriptions(context.settings().owner());
+    this.detector = new DeadlockDetector(context, requests);
+    this.longWaits = new FixedDelayTimers(context.loop(), LONG_NANOS, WAITS_AT_ONCE, 0);
+    this.longHolds =
+        new FixedDelayTimers(context.loop(), LONG_NANOS, HOLDS_AT_ONCE, HOLDS_GAP_NANOS);
   }
 
   /** Returns the queue in which to wait for one of a lock's names. */
@@ -36,5 +58,17 @@ final class LocalQueues {
 
   Descriptions descriptions() {
     return descriptions;
+  }
+
+  DeadlockDetector detector() {
+    return detector;
+  }
+
+  FixedDelayTimers longWaits() {
+    return longWaits;
+  }
+
+  FixedDelayTimers longHolds() {
+    return longHolds;
   }
 }

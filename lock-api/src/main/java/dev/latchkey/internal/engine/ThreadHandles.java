@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.latchkey.LockMode;
 import dev.latchkey.internal.client.LockSpec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,12 @@ final class ThreadHandles {
   // Not static, since two clients on one thread must not re-enter each other's holds.
   @SuppressWarnings("ThreadLocalUsage")
   private final ThreadLocal<@Nullable Map<String, List<Handle>>> byName = new ThreadLocal<>();
+
+  /** Returns a view of this thread's handles, a list for each name. */
+  Collection<List<Handle>> mine() {
+    Map<String, List<Handle>> mine = byName.get();
+    return mine == null ? List.of() : mine.values();
+  }
 
   void add(Handle handle) {
     Map<String, List<Handle>> mine = byName.get();

@@ -3,6 +3,8 @@ package dev.latchkey.internal.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.LockSpec;
+import dev.latchkey.internal.deadlock.DeadlockDetector;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.spi.StoreContext.Scheduled;
 import java.util.LinkedHashSet;
@@ -13,11 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One step of an acquisition: stands in one queue or several, until it is served or time is up. */
 final class Waiter {
+  private static final int DESCRIBED_QUEUES = 8;
+
   private final Loop loop;
   private final Acquisition acquisition;
   private final Set<LocalQueue> queues = new LinkedHashSet<>(2);
   private final long arrival;
   private Scheduled timer = Loop.NO_TIMER;
+  private Scheduled longTimer = Loop.NO_TIMER;
+  private @Nullable LongWait longWait;
   private @Nullable Throwable failure;
 
   Waiter(Context context, Acquisition acquisition) {
@@ -44,6 +50,9 @@ final class Waiter {
       limitLastLook();
     } else {
       timer = loop.at(end, this::timeIsUp);
+      if (caller().canHavePlace()) {
+        longTimer = all.longWaits().set(() -> becameLong(all.detector()));
+      }
     }
     names.forEach(name -> queues.add(all.of(acquisition.spec(), name)));
     List.copyOf(queues).forEach(queue -> queue.join(this, overdue));
@@ -57,7 +66,7 @@ final class Waiter {
   void foundBusy(LocalQueue queue) {
     leave(queue);
     if (queues.isEmpty()) {
-      timer.cancel();
+      cancel();
       acquisition.stepMissed(queue.name(), failure);
     }
   }
@@ -65,6 +74,15 @@ final class Waiter {
   void foundUnavailable(LocalQueue queue, Throwable cause) {
     failure = cause;
     foundBusy(queue);
+  }
+
+  /** Brings what the store says of this wait up to date. */
+  void describe() {
+    // An operator needs no thousand writes to learn where one wait for a semaphore began.
+    queues.stream().limit(DESCRIBED_QUEUES).forEach(queue -> queue.describe(this));
+    if (longWait != null) {
+      longWait.publish();
+    }
   }
 
   /** Ends the wait without waiting for its other queues. */
@@ -77,6 +95,7 @@ final class Waiter {
   /** Leaves all queues, and tells the acquisition nothing. */
   void cancel() {
     timer.cancel();
+    stopWatching();
     while (!queues.isEmpty()) {
       leave(queues.iterator().next());
     }
@@ -87,7 +106,27 @@ final class Waiter {
     acquisition.awaitOnFailure(queue.leave(this));
   }
 
+  private void becameLong(DeadlockDetector detector) {
+    LockSpec spec = acquisition.spec();
+    LocalQueue first = queues.iterator().next();
+    LockSpec awaited = spec.needsAll() ? spec.narrowedTo(first.name()) : spec;
+    caller().findPlace();
+    if (caller().owner() != null) {
+      longWait = LongWait.watch(detector, acquisition, awaited, first);
+    }
+    describe();
+    acquisition.stepIsLong(awaited);
+  }
+
+  private void stopWatching() {
+    longTimer.cancel();
+    if (longWait != null) {
+      longWait.end();
+    }
+  }
+
   private void timeIsUp() {
+    stopWatching();
     acquisition.deadline().allowForPause(loop.now());
     limitLastLook();
     List.copyOf(queues).forEach(queue -> queue.takeLastLook(this));

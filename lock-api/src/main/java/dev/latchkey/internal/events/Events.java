@@ -1,5 +1,7 @@
 package dev.latchkey.internal.events;
 
+import dev.latchkey.Deadlock;
+import dev.latchkey.LockActivity;
 import dev.latchkey.LockEvent;
 import dev.latchkey.LockListener;
 import dev.latchkey.LockMode;
@@ -62,9 +64,25 @@ public final class Events {
   /** Tells the listeners of one event. For any thread. */
   public void emit(LockSpec spec, long elapsedNanos, BiConsumer<LockListener, LockEvent> method) {
     if (!listeners.isEmpty()) {
-      Event event = new Event(spec.names(), spec.mode(), Duration.ofNanos(elapsedNanos));
+      LockEvent event = of(spec, elapsedNanos);
       enqueue(() -> listeners.forEach(listener -> guarded(() -> method.accept(listener, event))));
     }
+  }
+
+  /** Returns what a listener is told of a lock. */
+  public static LockEvent of(LockSpec spec, long elapsedNanos) {
+    return new Event(spec.names(), spec.mode(), Duration.ofNanos(elapsedNanos));
+  }
+
+  /** Tells the listeners of the new client. */
+  public void opened(LockActivity activity) {
+    listeners.forEach(listener -> enqueue(() -> listener.onOpened(activity)));
+  }
+
+  /** Tells the log and the listeners of a deadlock that a wait is in. */
+  public void deadlock(LockSpec spec, long waitedNanos, Deadlock deadlock) {
+    enqueue(() -> LOG.log(Level.WARNING, deadlock::toString));
+    emit(spec, waitedNanos, (listener, event) -> listener.onDeadlock(event, deadlock));
   }
 
   Context context() {

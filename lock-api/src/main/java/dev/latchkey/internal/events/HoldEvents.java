@@ -1,5 +1,6 @@
 package dev.latchkey.internal.events;
 
+import dev.latchkey.LockEvent;
 import dev.latchkey.LockListener;
 import dev.latchkey.LossReason;
 import dev.latchkey.internal.client.LockSpec;
@@ -38,6 +39,10 @@ public final class HoldEvents {
 
   public boolean includes(String name) {
     return Collections.binarySearch(heldNames, name) >= 0;
+  }
+
+  public LockEvent asEvent() {
+    return Events.of(spec, events.context().nanoTime() - start);
   }
 
   public void join() {

@@ -70,6 +70,11 @@ final class MemoryTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return amend(request.mode(), description);
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return server.serve(
         now -> {

@@ -111,6 +111,13 @@ final class RecordTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return updater()
+        .submit(Transitions.describeWaiting(request.id(), description, kit.traits().maxBytes()))
+        .thenRun(() -> {});
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     // The counter comes first, since the record and its floor may be deleted at any time.
     CompletableFuture<Long> reserved =

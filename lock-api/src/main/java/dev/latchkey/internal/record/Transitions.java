@@ -34,6 +34,21 @@ final class Transitions {
         });
   }
 
+  /**
+   * Rewrites a waiter's description, unless the record is half full and needs its room for more
+   * waiters. Answers whether the request still waits.
+   */
+  static Transition<Boolean> describeWaiting(String id, String description, int maxBytes) {
+    return (record, now) -> {
+      Entry entry = record.find(id);
+      if (entry == null || entry.isHolder()) {
+        return new Result<>(record, false);
+      }
+      LockRecord described = record.with(entry.amended(entry.mode(), description));
+      return new Result<>(RecordFormat.fits(described, maxBytes / 2) ? described : record, true);
+    };
+  }
+
   /** Makes all later grants go above a floor, which the name's counter must have reached. */
   static Transition<Boolean> raiseFloor(String id, long token, long floor) {
     return onGrant(id, token, (live, entry) -> live.withTokens(floor, 0));

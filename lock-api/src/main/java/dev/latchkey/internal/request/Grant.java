@@ -12,7 +12,6 @@ import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.StoreContext.Scheduled;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +50,6 @@ public final class Grant {
   private long nextToken;
   private long shortestPause;
   private Scheduled tick = Loop.NO_TIMER;
-  private @Nullable GrantUpdater updater;
 
   /** The latest renewal, until the store confirms any. */
   private @Nullable StoreCall<Renewal> renewal;
@@ -69,6 +67,7 @@ public final class Grant {
     this.nextToken = outcome.token();
     this.lastToken = outcome.token() + outcome.span() - 1;
     requests.countGrants(1);
+    request.placed(true);
     request.onHint(this::hinted);
     confirmed();
   }
@@ -84,7 +83,7 @@ public final class Grant {
     return nextToken <= lastToken
         && loop().now() < passUntil
         && lossReason() == null
-        && (updater == null || !updater.isDowngraded());
+        && !request.isDowngraded();
   }
 
   /** Returns null while the grant is valid. For any thread. */
@@ -97,14 +96,9 @@ public final class Grant {
     validity.end(reason);
   }
 
-  /** Replaces the stored description, if the grant lasts long enough for anyone to read it. */
-  public void describeLater(Supplier<String> description) {
-    updater().describeLater(description);
-  }
-
   /** Makes the grant shared. The result ends as that of {@link #release} does. */
   public CompletableFuture<Release> downgrade() {
-    return updater().downgrade();
+    return request.updater().downgrade();
   }
 
   /**
@@ -120,19 +114,10 @@ public final class Grant {
     if (renewal != null) {
       renewal.cancel();
     }
-    if (updater != null) {
-      updater.stop();
-    }
+    request.stopUpdating();
     PendingRelease release = new PendingRelease(requests, request, validUntil);
     release.attempt();
     return release.heard();
-  }
-
-  private GrantUpdater updater() {
-    if (updater == null) {
-      updater = new GrantUpdater(requests.context(), request);
-    }
-    return updater;
   }
 
   private void confirmed() {

@@ -88,6 +88,7 @@ public final class PendingRequest {
   /** Takes the request out of the store. The result ends as {@link PendingRelease#heard} does. */
   public CompletableFuture<Release> abandon() {
     retire();
+    request.stopUpdating();
     if (call != null) {
       call.cancel();
     }
@@ -162,12 +163,14 @@ public final class PendingRequest {
       case QUEUED -> queued(outcome, askedAt);
       case BUSY -> {
         retire();
+        request.stopUpdating();
         if (!leftNothing) {
           new PendingRelease(requests, request).attempt();
         }
         owner.turnedAway(askedAt);
       }
       case GONE -> {
+        request.stopUpdating();
         new PendingRelease(requests, request).attempt();
         // The new request goes to the end of the store's queue.
         requests.polls().remove(this, false);
@@ -179,6 +182,7 @@ public final class PendingRequest {
 
   private void queued(Outcome outcome, long askedAt) {
     hasQueued = true;
+    request.placed(false);
     backoff.reset();
     long wanted = Nanos.of(outcome.checkWithin());
     long delay = requests.polls().add(this) ? Math.min(wanted, CHECK_NANOS) : wanted;

@@ -38,6 +38,11 @@ public final class Requests {
     return lookUps.computeIfAbsent(name, this::lookUp);
   }
 
+  /** Reads a name's holders and first waiters, by a call that has not been sent yet. */
+  public CompletableFuture<Snapshot> inspect(String name, int maxWaiters) {
+    return inspect(name, maxWaiters, context().storeTimeout().toNanos());
+  }
+
   /** Returns how many requests have yet to leave the store. For any thread. */
   public int pendingReleases() {
     return releaseCount;
@@ -85,21 +90,29 @@ public final class Requests {
   }
 
   private CompletableFuture<Snapshot> lookUp(String name) {
+    return inspect(name, 0, LOOK_UP_PATIENCE_NANOS)
+        .whenComplete((snapshot, failure) -> lookUps.remove(name));
+  }
+
+  private CompletableFuture<Snapshot> inspect(String name, int maxWaiters, long patienceNanos) {
     CompletableFuture<Snapshot> found = new CompletableFuture<>();
     StoreCall<Snapshot> call =
         new StoreCall<>(
-            name, () -> store().inspect(name, 0), found::complete, found::completeExceptionally);
+            name,
+            () -> store().inspect(name, maxWaiters),
+            found::complete,
+            found::completeExceptionally);
     schedulerFor(name).check(call);
     if (call.isWaiting()) {
       context()
           .loop()
           .after(
-              LOOK_UP_PATIENCE_NANOS,
+              patienceNanos,
               () -> {
                 call.cancel();
                 found.completeExceptionally(context().noAnswer());
               });
     }
-    return found.whenComplete((snapshot, failure) -> lookUps.remove(name));
+    return found;
   }
 }

@@ -3,6 +3,7 @@ package dev.latchkey.internal.request;
 import dev.latchkey.LockMode;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Ticket;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One request in the store, at any stage of its life. It passes hints to whoever has it now. */
@@ -13,18 +14,74 @@ public final class StoreRequest implements Request {
   private final LockMode mode;
   private final boolean mayQueue;
   private final String description;
+  private final Supplier<String> describer;
   private @Nullable Ticket ticket;
+  private @Nullable RequestUpdater updater;
+  private boolean hasPlace;
+  private boolean isGranted;
   private Runnable onHint = () -> {};
 
-  /** Creates a request with a new id. */
+  /** Creates a request with a new id. {@code describer} says who is behind it, at any time. */
   public StoreRequest(
-      Requests requests, String name, LockMode mode, boolean mayQueue, String description) {
+      Requests requests, String name, LockMode mode, boolean mayQueue, Supplier<String> describer) {
     this.requests = requests;
     this.id = requests.context().nextId();
     this.name = name;
     this.mode = mode;
     this.mayQueue = mayQueue;
-    this.description = description;
+    this.describer = describer;
+    this.description = describer.get();
+  }
+
+  /** Replaces the stored description, if the request lasts long enough for anyone to read it. */
+  public void describeLater() {
+    updater().describeLater();
+  }
+
+  /** Replaces the stored description of a request that has lasted long already. */
+  public void describeSoon() {
+    updater().describeSoon();
+  }
+
+  /** Replaces the stored description, which other clients are waiting to read. */
+  public void describeNow() {
+    updater().describeNow();
+  }
+
+  String describeAnew() {
+    return describer.get();
+  }
+
+  RequestUpdater updater() {
+    if (updater == null) {
+      updater = new RequestUpdater(requests.context(), this);
+    }
+    return updater;
+  }
+
+  boolean isDowngraded() {
+    return updater != null && updater.isDowngraded();
+  }
+
+  /** Says that nobody is behind this request any more. */
+  void stopUpdating() {
+    if (updater != null) {
+      updater.stop();
+    }
+  }
+
+  /** Notes that the store has queued or granted this request. */
+  void placed(boolean granted) {
+    hasPlace = true;
+    isGranted = granted;
+  }
+
+  boolean hasPlace() {
+    return hasPlace;
+  }
+
+  boolean isGranted() {
+    return isGranted;
   }
 
   /**

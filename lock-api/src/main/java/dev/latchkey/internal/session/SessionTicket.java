@@ -107,6 +107,11 @@ final class SessionTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return amend(request.mode(), description);
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     CompletionStage<Void> raised =
         lock.call(() -> TokenOffset.lastToken(createdAt, offset)) >= floor

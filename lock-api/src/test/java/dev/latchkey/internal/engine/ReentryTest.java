@@ -64,6 +64,7 @@ class ReentryTest {
   void aFailedRenewalIsTimedFromTheAcquireThoughOnlyAReentryIsLeft() {
     LockHandle outer = holdOnThisThread(rig.client.lock("a"));
     rig.advance(ofSeconds(4));
+    rig.answer(rig.expect("amend EXCLUSIVE"), null);
     rig.client.lock("a").acquire(LONG);
     outer.close();
     rig.advance(ofSeconds(6));

@@ -81,6 +81,11 @@ final class FlawedTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return amend(request.mode(), description);
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return store.confirm("raise", request.name(), request.id(), floor);
   }

@@ -80,6 +80,12 @@ final class JdbcTicket implements Ticket {
             });
   }
 
+  @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    // A waiter's row has the token zero, as this ticket has.
+    return amend(request.mode(), description);
+  }
+
   // If the grant is still there once the counter is up, no conflicting one came in between.
   @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {

@@ -94,6 +94,14 @@ final class RedlockTicket implements Ticket, WakeUpListener.Recipient {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    Keys.Group keys = quorum.setup.keys().lock(request.name());
+    return quorum
+        .askAll(Operation.describeWaiting(keys, request.id(), description))
+        .thenAccept(tally -> {});
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return held().raiseTokenFloor(floor);
   }

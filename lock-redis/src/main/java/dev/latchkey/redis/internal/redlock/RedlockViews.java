@@ -1,8 +1,8 @@
 package dev.latchkey.redis.internal.redlock;
-import dev.latchkey.redis.internal.script.Keys;
 
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.redis.internal.script.KeyScan;
+import dev.latchkey.redis.internal.script.Keys;
 import dev.latchkey.redis.internal.script.MasterLink;
 import dev.latchkey.redis.internal.script.Operation;
 import dev.latchkey.redis.internal.transport.Reply;
@@ -114,7 +114,7 @@ final class RedlockViews {
             .values()
             .stream()
             .filter(copies -> copies.size() >= needed)
-            .map(RedlockViews::withCommonestToken)
+            .map(RedlockViews::commonest)
             .toList();
     Set<String> holderIds = holders.stream().map(Occupant::id).collect(Collectors.toSet());
     List<Snapshot> longestFirst =
@@ -126,10 +126,14 @@ final class RedlockViews {
     return Snapshot.of(holders, queue.waiters(), queue.waiterCount());
   }
 
-  private static Occupant withCommonestToken(List<Occupant> copies) {
+  /** A node that missed a call has an older token or description than the majority. */
+  private static Occupant commonest(List<Occupant> copies) {
     List<OptionalLong> tokens = copies.stream().map(Occupant::token).toList();
+    List<String> descriptions = copies.stream().map(Occupant::description).toList();
     return Collections.max(
-        copies, Comparator.comparingInt(copy -> Collections.frequency(tokens, copy.token())));
+        copies,
+        Comparator.<Occupant>comparingInt(copy -> Collections.frequency(tokens, copy.token()))
+            .thenComparingInt(copy -> Collections.frequency(descriptions, copy.description())));
   }
 
   /** On one node a waiter may hold a minority, and a holder may wait to spread. */

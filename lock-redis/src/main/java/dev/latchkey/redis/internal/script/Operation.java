@@ -64,6 +64,10 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
     return plain("amend", lock, id, token, letter(mode), description);
   }
 
+  public static Operation describeWaiting(Keys.Group lock, String id, String description) {
+    return plain("describeWaiting", lock, id, description);
+  }
+
   public static Operation raiseAbove(Keys.Group lock, String id, long token, long floor) {
     return promising("raiseAbove", lock, id, token, checked(floor));
   }

@@ -113,6 +113,11 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
   }
 
   @Override
+  public CompletionStage<Void> describeWaiting(String description) {
+    return run(Operation.describeWaiting(keys(), request.id(), description)).thenAccept(reply -> {});
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return Stages.attempt(() -> run(Operation.raiseAbove(keys(), request.id(), token, floor)))
         .thenApply(Reply::isOk);

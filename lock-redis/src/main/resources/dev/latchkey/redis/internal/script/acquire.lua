@@ -82,3 +82,12 @@ function operations.acquire(lock, id, mode, description, intent, agreedPlace, pr
   end
   return {'busy', nextPlace(lock)}
 end
+
+function operations.describeWaiting(lock, id, description)
+  local request = decode(call('HGET', lock.requests, id))
+  if request and request.token == 0 then
+    request.description = description
+    call('HSET', lock.requests, id, encode(request))
+  end
+  return {'ok'}
+end

@@ -28,6 +28,7 @@ public final class Checks {
               SecretChecks.ALL,
               AdminChecks.ALL,
               ClaimAdminChecks.ALL,
+              DeadlockChecks.ALL,
               FailoverChecks.ALL,
               StalledClientChecks.ALL,
               ForkJoinChecks.ALL,
