@@ -17,7 +17,9 @@ public interface ClaimInfo {
   /** Returns the id that {@link LockAdmin#clearClaim} takes, which no other claim shares. */
   String id();
 
-  /** Returns the note that was given to {@link LockClient#claimIfFree(String, Duration, String)}. */
+  /**
+   * Returns the note that was given to {@link LockClient#claimIfFree(String, Duration, String)}.
+   */
   Optional<String> note();
 
   /** Returns the label given to {@link Locks.Builder#owner} by the client that took it. */

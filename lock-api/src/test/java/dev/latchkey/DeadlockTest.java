@@ -36,7 +36,8 @@ class DeadlockTest extends WithThreads {
     assertThat(found.members()).noneMatch(Deadlock.Member::isVictim);
     assertThat(found.toString())
         .contains("of 2 threads", "'orders' (thread 'first' of process", "'billing'")
-        .containsPattern("holds 'a'\\s+near .*DeadlockTest.*(\\s+from .*)*\\s+waits for 'b'\\s+at .*nest");
+        .containsPattern(
+            "holds 'a'\\s+near .*DeadlockTest.*(\\s+from .*)*\\s+waits for 'b'\\s+at .*nest");
     assertThat(admin.inspect("a").holders().get(0).waitsFor()).containsExactly("b");
   }
 
@@ -99,7 +100,9 @@ class DeadlockTest extends WithThreads {
     eventually(() -> admin.inspect("a").waiterCount() == 1);
     go.complete(null);
     advanceUntil(() -> !admin.deadlocks().isEmpty());
-    assertThat(admin.deadlocks().get(0)).asString().contains("the read lock of 'a' behind a writer");
+    assertThat(admin.deadlocks().get(0))
+        .asString()
+        .contains("the read lock of 'a' behind a writer");
     writer.cancel(false);
     advanceUntil(second::isDone);
     assertThat(admin.deadlocks()).isEmpty();

@@ -39,7 +39,8 @@ class LongWaitsTest extends WithThreads {
     var nameAfterwards = new CompletableFuture<String>();
     inThread("worker", () -> waitHere(nameAfterwards));
     Thread worker = lastThread();
-    advanceUntil(() -> admin.inspect("a\nb").waiters().stream().anyMatch(w -> w.place().isPresent()));
+    advanceUntil(
+        () -> admin.inspect("a\nb").waiters().stream().anyMatch(w -> w.place().isPresent()));
     assertThat(worker.getName()).isEqualTo("worker (waiting for lock 'a\\u000ab')");
     Participant waiter = admin.inspect("a\nb").waiters().get(0);
     assertThat(waiter.thread()).hasValue("worker");

@@ -118,7 +118,8 @@ final class NestingThread {
 
   private void ended(Call call, LockHandle handle, Throwable failure) {
     call.end = world.now();
-    note(failure == null ? "holds " + handle.names() : "gets " + failure.getClass().getSimpleName());
+    note(
+        failure == null ? "holds " + handle.names() : "gets " + failure.getClass().getSimpleName());
     if (failure instanceof LockDeadlockException broken) {
       world.deadlocks.checkBroken(call, broken.deadlock().orElseThrow());
     } else if (failure instanceof LockUnavailableException) {

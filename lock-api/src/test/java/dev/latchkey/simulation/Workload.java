@@ -88,7 +88,10 @@ final class Workload {
       case ALL_OF, ANY_OF ->
           new Wanted(kind, List.of(dice.pick(names), dice.pick(names), dice.pick(names)));
       // Readers alone would never wait.
-      case READ -> new Wanted(dice.oneIn(scenario.nests() ? 3 : 8) ? Wanted.Kind.WRITE : kind, List.of(dice.pick(names)));
+      case READ ->
+          new Wanted(
+              dice.oneIn(scenario.nests() ? 3 : 8) ? Wanted.Kind.WRITE : kind,
+              List.of(dice.pick(names)));
       default -> new Wanted(kind, List.of(dice.pick(names)));
     };
   }

@@ -26,7 +26,10 @@ class BatcherTest {
   private final Loop loop = Loop.start(time);
 
   private final StoreContext context =
-      new Context(new Settings("", TIMEOUT, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT), loop);
+      new Context(
+          new Settings(
+              "", TIMEOUT, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT),
+          loop);
   private final List<List<Batcher.Call<String, String>>> batches = new CopyOnWriteArrayList<>();
   private final List<CompletableFuture<Void>> replies = new CopyOnWriteArrayList<>();
 

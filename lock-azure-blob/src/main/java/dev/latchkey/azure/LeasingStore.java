@@ -1,10 +1,9 @@
 package dev.latchkey.azure;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.Guarantee;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
@@ -12,6 +11,7 @@ import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.Ticket;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

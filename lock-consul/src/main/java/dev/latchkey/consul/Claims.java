@@ -1,24 +1,24 @@
 package dev.latchkey.consul;
-import dev.latchkey.spi.ClaimStore;
-import dev.latchkey.spi.NamePage;
-import dev.latchkey.spi.StoredClaim;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.latchkey.internal.support.Stages;
-import dev.latchkey.spi.Durations;
-import dev.latchkey.spi.Printable;
 import dev.latchkey.internal.session.ClaimTimers;
+import dev.latchkey.internal.support.Stages;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.Durations;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
+import dev.latchkey.spi.StoredClaim;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Claims, each a key on a session of its own that is never renewed, so that Consul removes it.

@@ -172,7 +172,7 @@ final class ConsulRequest implements RequestDriver {
                 ownGate = own.mode() == LockMode.EXCLUSIVE ? taken.get(gateKey).orElse(null) : null;
                 return completedFuture(Turn.TAKEN);
               }
-              
+
               if (taken.failedWith("lock delay")) {
                 return completedFuture(Turn.BLOCKED);
               }

@@ -1,11 +1,11 @@
 package dev.latchkey.consul;
-import java.util.concurrent.CompletionStage;
-import java.util.List;
-import dev.latchkey.spi.NamePage;
-import dev.latchkey.spi.PathNames;
 
 import com.google.gson.JsonElement;
 import dev.latchkey.consul.Agents.Kind;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.PathNames;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
 
 /** Lists the names in a folder of keys. Consul cannot list in pages, so the first is the last. */
 final class Listings {

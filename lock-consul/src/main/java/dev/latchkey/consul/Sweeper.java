@@ -1,5 +1,4 @@
 package dev.latchkey.consul;
-import dev.latchkey.spi.NamePage;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -7,6 +6,7 @@ import dev.latchkey.LockMode;
 import dev.latchkey.internal.support.RepeatingTask;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Batcher;
+import dev.latchkey.spi.NamePage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -108,7 +108,8 @@ final class Sweeper {
 
   /** Takes a random sample, so that many clients share the work. */
   private CompletionStage<?> sweepNamespace() {
-    return Listings.names(client.agents, client.layout.root(), "", "/").thenApply(NamePage::names)
+    return Listings.names(client.agents, client.layout.root(), "", "/")
+        .thenApply(NamePage::names)
         .thenCompose(
             names -> {
               List<String> shuffled = new ArrayList<>(names);

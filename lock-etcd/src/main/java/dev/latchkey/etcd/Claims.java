@@ -1,18 +1,16 @@
 package dev.latchkey.etcd;
-import dev.latchkey.spi.ClaimStore;
-import dev.latchkey.spi.NamePage;
-import java.util.Optional;
-import dev.latchkey.spi.PathNames;
-import dev.latchkey.internal.session.QueueEntry;
-import dev.latchkey.spi.StoredClaim;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.internal.session.ClaimTimers;
+import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoredClaim;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.kv.TxnResponse;
 import io.etcd.jetcd.options.LeaseOption;
@@ -20,10 +18,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Claims, each a key on a lease of its own, so that etcd removes it. Most losers never ask for one.
@@ -157,7 +157,8 @@ final class Claims implements ClaimStore {
       commands
           .onLease(leases -> leases.timeToLive(lease, LeaseOption.DEFAULT))
           .thenAccept(
-              found -> endAfter(Math.min(found.getTTL(), found.getGrantedTTL()) + 1, key, lease, term));
+              found ->
+                  endAfter(Math.min(found.getTTL(), found.getGrantedTTL()) + 1, key, lease, term));
     }
   }
 

@@ -1,14 +1,13 @@
 package dev.latchkey.etcd;
-import dev.latchkey.internal.session.SessionDriver;
 
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.LockMode;
 import dev.latchkey.internal.session.EntryValue;
 import dev.latchkey.internal.session.QueueEntry;
+import dev.latchkey.internal.session.SessionDriver;
 import dev.latchkey.internal.session.TokenOffset;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.PathNames;
@@ -25,6 +24,7 @@ import io.etcd.jetcd.options.PutOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where things are stored, in version 1 of the layout. No lock's segment starts with {@code %m},

@@ -34,7 +34,8 @@ final class Groups {
   }
 
   String of(List<String> names) {
-    String group = names.stream().map(groupOf).reduce((a, b) -> a.equals(b) ? a : MIXED).orElse(OTHER);
+    String group =
+        names.stream().map(groupOf).reduce((a, b) -> a.equals(b) ? a : MIXED).orElse(OTHER);
     return group.equals(OTHER) || known.contains(group) ? group : admit(group);
   }
 

@@ -105,7 +105,9 @@ final class ObservedCall implements CallTracer.Spans {
       String step, List<String> names, KeyValues more, @Nullable Observation parent) {
     // Predicates and tracers look at the thread, which may be in another request or in none.
     Runnable leave =
-        caller == null || caller.equals(registry.getCurrentObservation()) ? () -> {} : enter(caller);
+        caller == null || caller.equals(registry.getCurrentObservation())
+            ? () -> {}
+            : enter(caller);
     try {
       return Observation.createNotStarted("latchkey.lock." + step, registry)
           .parentObservation(parent)

@@ -124,7 +124,9 @@ class LockTracingTest {
     try (Tracer.SpanInScope current = tracer.withSpan(request)) {
       lock.acquireAsync(LONG).join().releaseAsync().toCompletableFuture().join();
     }
-    assertThat(spans).hasSize(2).allMatch(span -> span.traceId().equals(request.context().traceId()));
+    assertThat(spans)
+        .hasSize(2)
+        .allMatch(span -> span.traceId().equals(request.context().traceId()));
   }
 
   @Test

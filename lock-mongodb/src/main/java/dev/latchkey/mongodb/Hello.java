@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param unrivalledTerm if it is the primary and no other member can be elected, a value that
  *     changes with each election and each new configuration
  */
-record Hello(
-    Instant time, boolean replicated, boolean failsOver, @Nullable String unrivalledTerm) {
+record Hello(Instant time, boolean replicated, boolean failsOver, @Nullable String unrivalledTerm) {
   static Hello of(BsonDocument reply, ClusterConnectionMode mode) {
     boolean router = new BsonString("isdbgrid").equals(reply.get("msg"));
     // The hosts are the members that can be elected.

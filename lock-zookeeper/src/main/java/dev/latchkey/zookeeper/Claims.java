@@ -1,19 +1,17 @@
 package dev.latchkey.zookeeper;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.latchkey.spi.ClaimStore;
-import dev.latchkey.spi.NamePage;
-import dev.latchkey.spi.StoredClaim;
 
-import org.jspecify.annotations.Nullable;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 import static dev.latchkey.zookeeper.ZooKeeperCommands.ANY_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.support.Stages;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.PathNames;
 import dev.latchkey.spi.StoreRefusedException;
+import dev.latchkey.spi.StoredClaim;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.zookeeper.CreateMode;
@@ -28,6 +27,7 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult.GetDataResult;
 import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 
 /** Claims as persistent nodes that expire by the leader's clock and are swept by every client. */
 final class Claims implements ClaimStore {

@@ -1,5 +1,4 @@
 package dev.latchkey.zookeeper;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.curator.CuratorZookeeperClient;
 import org.apache.curator.framework.CuratorFramework;
@@ -112,7 +112,10 @@ final class CurrentSession {
     RepeatingTask.start(context, beat(), () -> !stopped, () -> completedFuture(beat()));
     Duration pause = Collections.min(List.of(context.lease(), LONGEST_SWEEP_INTERVAL));
     RepeatingTask.start(
-        context, pause, () -> !stopped, () -> new Claims(get(), hasClaimed).sweep().thenApply(done -> pause));
+        context,
+        pause,
+        () -> !stopped,
+        () -> new Claims(get(), hasClaimed).sweep().thenApply(done -> pause));
   }
 
   /** Sends a heartbeat, and returns the time until the next. */

@@ -13,7 +13,6 @@ import dev.latchkey.Locks;
 import dev.latchkey.servers.SingleServer;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Duration;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;

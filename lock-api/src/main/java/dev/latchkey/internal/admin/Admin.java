@@ -1,17 +1,13 @@
 package dev.latchkey.internal.admin;
-import dev.latchkey.ClaimInfo;
-import dev.latchkey.spi.ClaimStore;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.ClaimInfo;
 import dev.latchkey.LockAdmin;
 import dev.latchkey.LockInfo;
 import dev.latchkey.Participant;
 import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Names;
 import dev.latchkey.spi.Occupant;
@@ -19,7 +15,11 @@ import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The operator's view. For any thread. */
@@ -77,7 +77,8 @@ public final class Admin implements LockAdmin {
     Names.check(name, LockStore.MAX_NAME_BYTES);
     requireNonNull(claimId, "claimId");
     return calls.await(
-        "clear the claim " + Printable.quote(name), onClaims(claims -> claims.clear(name, claimId)));
+        "clear the claim " + Printable.quote(name),
+        onClaims(claims -> claims.clear(name, claimId)));
   }
 
   private List<LockInfo> inspectAll(List<String> names) {
@@ -99,7 +100,8 @@ public final class Admin implements LockAdmin {
     List<CompletableFuture<Optional<ClaimInfo>>> answers =
         names.stream().map(this::startToInspectClaim).toList();
     return IntStream.range(0, names.size())
-        .mapToObj(i -> calls.await("read the claim " + Printable.quote(names.get(i)), answers.get(i)))
+        .mapToObj(
+            i -> calls.await("read the claim " + Printable.quote(names.get(i)), answers.get(i)))
         .flatMap(Optional::stream);
   }
 

@@ -1,27 +1,27 @@
 package dev.latchkey.internal.admin;
-import java.util.regex.Pattern;
-import dev.latchkey.ClaimInfo;
-import java.util.concurrent.CompletionStage;
-import dev.latchkey.internal.client.Descriptions;
-import dev.latchkey.internal.events.Events;
-import dev.latchkey.LockListener;
-import dev.latchkey.LockMode;
-import dev.latchkey.internal.client.LockSpec;
-import dev.latchkey.spi.LockStore;
-import dev.latchkey.LockUnavailableException;
-import java.util.Optional;
-import dev.latchkey.spi.StoredClaim;
 
+import dev.latchkey.ClaimInfo;
+import dev.latchkey.LockListener;
 import dev.latchkey.LockListener.Miss;
+import dev.latchkey.LockMode;
+import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.client.Context;
+import dev.latchkey.internal.client.Descriptions;
+import dev.latchkey.internal.client.LockSpec;
 import dev.latchkey.internal.client.OpenStore;
+import dev.latchkey.internal.events.Events;
 import dev.latchkey.internal.time.Backoff;
 import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.Names;
 import dev.latchkey.spi.Printable;
 import dev.latchkey.spi.StoreRefusedException;
+import dev.latchkey.spi.StoredClaim;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.regex.Pattern;
 
 /**
  * One call for a claim. Failures are retried under one id, so that a lost reply does not lose it.

@@ -1,17 +1,17 @@
 package dev.latchkey.internal.bridge;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Collections;
-import java.util.concurrent.CompletionStage;
-import dev.latchkey.internal.client.Context;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.List;
-import dev.latchkey.spi.NamePage;
-import java.util.Optional;
-import dev.latchkey.spi.StoredClaim;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.latchkey.internal.client.Context;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoredClaim;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Claims that have a half in each of two stores, both under one id. */

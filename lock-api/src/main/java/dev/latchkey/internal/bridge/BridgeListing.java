@@ -1,6 +1,4 @@
 package dev.latchkey.internal.bridge;
-import java.util.stream.IntStream;
-
 
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.support.Stages;
@@ -8,6 +6,7 @@ import dev.latchkey.spi.NamePage;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param isInOlder asks the old store whether it has a name
  */
 record BridgeListing(
-    Context context, Pages older, Pages newer, Function<String, CompletionStage<Boolean>> isInOlder) {
+    Context context,
+    Pages older,
+    Pages newer,
+    Function<String, CompletionStage<Boolean>> isInOlder) {
   // A cursor starts with the store that it is in.
   private static final String IN_OLDER = "o";
   private static final String IN_NEWER = "n";

@@ -1,6 +1,4 @@
 package dev.latchkey.internal.bridge;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -8,6 +6,7 @@ import dev.latchkey.Guarantee;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.spi.Blocking;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
@@ -19,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

@@ -115,7 +115,9 @@ public final class Descriptions {
   }
 
   static String field(String name, String text, int maxLength) {
-    return name + "=" + URLEncoder.encode(text.substring(0, Math.min(text.length(), maxLength)), UTF_8);
+    return name
+        + "="
+        + URLEncoder.encode(text.substring(0, Math.min(text.length(), maxLength)), UTF_8);
   }
 
   private static String hostName() {

@@ -142,7 +142,9 @@ public final class DeadlockDetector {
     subjects.keySet().forEach(wait -> inNoCycle.put(wait.note().id(), wait));
     for (Cycle cycle : cycles) {
       List<CycleMember> own =
-          cycle.victimFirst().stream().filter(one -> inNoCycle.containsKey(one.note().id())).toList();
+          cycle.victimFirst().stream()
+              .filter(one -> inNoCycle.containsKey(one.note().id()))
+              .toList();
       List<Subject> waits = own.stream().map(one -> inNoCycle.remove(one.note().id())).toList();
       // Having vouched in an earlier round, this client has read the locks again since.
       boolean isConfirmed =

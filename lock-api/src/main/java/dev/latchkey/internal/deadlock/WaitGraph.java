@@ -86,7 +86,8 @@ final class WaitGraph {
     Map<Wait, List<Obstacle>> obstacles = new LinkedHashMap<>();
     for (Wait wait : waits.values()) {
       obstacles.put(
-          wait, wait.note.wanted().names().stream().map(name -> obstacle(wait.note, name)).toList());
+          wait,
+          wait.note.wanted().names().stream().map(name -> obstacle(wait.note, name)).toList());
     }
     return new Components(obstacles)
         .find().stream().map(members -> new Cycle(members, obstacles)).toList();

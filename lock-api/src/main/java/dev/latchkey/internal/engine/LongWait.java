@@ -47,8 +47,7 @@ final class LongWait implements DeadlockDetector.Subject {
   @Override
   public WaitNote note() {
     String place = requireNonNullElse(acquisition.caller().place(), "");
-    return new WaitNote(
-        id, awaited, readerId, sinceMillis, place, detector.breaks(), vouchesFor);
+    return new WaitNote(id, awaited, readerId, sinceMillis, place, detector.breaks(), vouchesFor);
   }
 
   // A note says that the thread holds a, a is lost, another thread takes it and closes no cycle,

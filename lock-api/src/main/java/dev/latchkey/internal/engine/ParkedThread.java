@@ -23,7 +23,8 @@ final class ParkedThread {
    * Waits for an acquisition's outcome. An interrupt either ends the wait, which gives false and
    * clears the flag, or stays set.
    */
-  static boolean await(Acquisition acquisition, CompletableFuture<?> outcome, boolean interruptibly) {
+  static boolean await(
+      Acquisition acquisition, CompletableFuture<?> outcome, boolean interruptibly) {
     return outcome.isDone() || new ParkedThread(acquisition).park(outcome, interruptibly);
   }
 

@@ -1,20 +1,20 @@
 package dev.latchkey.internal.memory;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Optional;
-import dev.latchkey.spi.StoredClaim;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.Guarantee;
+import dev.latchkey.spi.ClaimStore;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoredClaim;
 import dev.latchkey.spi.Ticket;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +97,8 @@ final class MemoryLockStore implements LockStore {
 
   private final class Claims implements ClaimStore {
     @Override
-    public CompletionStage<Boolean> take(String name, String id, Duration keep, String description) {
+    public CompletionStage<Boolean> take(
+        String name, String id, Duration keep, String description) {
       return server.serve(
           now -> server.claims.claim(key(name), id, description, now + keep.toNanos()));
     }

@@ -1,16 +1,16 @@
 package dev.latchkey.internal.record;
-import dev.latchkey.spi.ClaimStore;
-import java.util.concurrent.CompletionStage;
-import java.time.Duration;
-import dev.latchkey.spi.NamePage;
-import java.util.Optional;
-import dev.latchkey.spi.StoredClaim;
-import java.util.concurrent.TimeoutException;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoredClaim;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Claims, each a record with one entry. */
@@ -59,14 +59,18 @@ final class RecordClaims implements ClaimStore {
         .refresh()
         .thenCompose(
             sampled ->
-                kit.records().get(keys.claim(name), name).updater().submit(Transitions.unclaim(id)));
+                kit.records()
+                    .get(keys.claim(name), name)
+                    .updater()
+                    .submit(Transitions.unclaim(id)));
   }
 
   // The period must count from when the write lands. A computes a deadline while B's claim is live,
   // and its write is slow. B's claim ends and is deleted, and A's lands with little of it left.
   // The allowance for that stops at the store timeout, since a round trip may have included a pause
   // of this process, and nobody waits longer for the answer.
-  private CompletionStage<Boolean> write(String name, String id, String description, long keepMillis, long tripNanos) {
+  private CompletionStage<Boolean> write(
+      String name, String id, String description, long keepMillis, long tripNanos) {
     long mostMillis = Math.max(LEAST_TRANSIT_MILLIS, kit.context().storeTimeout().toMillis());
     long transitMillis =
         Math.min(mostMillis, Math.max(LEAST_TRANSIT_MILLIS, NANOSECONDS.toMillis(4 * tripNanos)));

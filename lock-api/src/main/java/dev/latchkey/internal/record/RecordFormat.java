@@ -1,11 +1,11 @@
 package dev.latchkey.internal.record;
-import dev.latchkey.spi.NamePage;
-import dev.latchkey.spi.record.RecordPage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.latchkey.LockMode;
+import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.StoreRefusedException;
+import dev.latchkey.spi.record.RecordPage;
 import dev.latchkey.spi.record.StoredRecord;
 import java.net.URLDecoder;
 import java.net.URLEncoder;

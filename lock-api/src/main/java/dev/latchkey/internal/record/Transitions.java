@@ -98,7 +98,9 @@ final class Transitions {
   static Transition<Boolean> unclaim(String id) {
     return (record, now) -> {
       Entry claim = record.withoutExpired(now).find(id);
-      return claim == null ? new Result<>(record, false) : new Result<>(record.without(claim), true);
+      return claim == null
+          ? new Result<>(record, false)
+          : new Result<>(record.without(claim), true);
     };
   }
 

@@ -147,7 +147,8 @@ final class RequestUpdater {
     owesDowngrade &= !(downgrading && succeeded);
     hasFailed |= !succeeded;
     // A call times out, the next one succeeds, and then the first arrives after all. It would hide
-    // a deadlock, or go on showing one that is over, so such a request is described again and again.
+    // a deadlock, or go on showing one that is over, so such a request is described again and
+    // again.
     boolean isInDoubt = hasFailed && wasUrgent;
     if (!succeeded || isInDoubt) {
       sent = null;

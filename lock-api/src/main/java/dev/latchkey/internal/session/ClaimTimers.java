@@ -1,12 +1,12 @@
 package dev.latchkey.internal.session;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
+
+import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreContext.Scheduled;
 import java.time.Duration;
 import java.util.Map;
-import dev.latchkey.spi.StoreContext;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-
-import dev.latchkey.spi.StoreContext.Scheduled;
 
 /**
  * The timers by which a client ends the claims that a store keeps for too long. A name has one

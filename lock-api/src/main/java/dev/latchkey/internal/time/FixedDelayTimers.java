@@ -18,7 +18,9 @@ public final class FixedDelayTimers {
 
   private boolean isSet;
 
-  /** Creates timers of which at most {@code batch} run together, and more after {@code gapNanos}. */
+  /**
+   * Creates timers of which at most {@code batch} run together, and more after {@code gapNanos}.
+   */
   public FixedDelayTimers(Loop loop, long delayNanos, int batch, long gapNanos) {
     this.loop = loop;
     this.delayNanos = delayNanos;

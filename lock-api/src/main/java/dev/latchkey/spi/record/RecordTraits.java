@@ -98,8 +98,8 @@ public final class RecordTraits {
 
   /**
    * Returns a copy for a store that runs only so many calls at once, for want of more threads or
-   * connections. The kit leaves a quarter of them, and at least one, to renewals, and a client works
-   * on about as many names at a time.
+   * connections. The kit leaves a quarter of them, and at least one, to renewals, and a client
+   * works on about as many names at a time.
    *
    * @param calls at least 2
    */

@@ -39,7 +39,8 @@ class DescriptionsTest {
         List.of(
             LockSpec.single(longest, LockMode.SHARED, true),
             LockSpec.semaphore(longest, 1024),
-            LockSpec.composite(List.of(longest, "a." + longest.substring(1), "x".repeat(24)), false))) {
+            LockSpec.composite(
+                List.of(longest, "a." + longest.substring(1), "x".repeat(24)), false))) {
       assertThat(WaitNote.canName(wanted)).isTrue();
       String stored =
           describe(longest, new WaitNote(id, wanted, id, Long.MAX_VALUE, longest, true, id));
@@ -60,7 +61,8 @@ class DescriptionsTest {
     assertThat(holder.waitersBehind()).isEqualTo(20);
     assertThat(holder.place()).hasValue("a.B.c(B.java:7)");
     LockSpec wanted = LockSpec.composite(List.of("a", "b"), false);
-    assertThat(holder.note()).hasValue(new WaitNote("c1-5", wanted, "c1-4", 17, "here", true, "0f"));
+    assertThat(holder.note())
+        .hasValue(new WaitNote("c1-5", wanted, "c1-4", 17, "here", true, "0f"));
   }
 
   @ParameterizedTest
@@ -80,6 +82,8 @@ class DescriptionsTest {
   private static String describe(String text, WaitNote note) {
     long most = Long.MAX_VALUE;
     return new Descriptions(text)
-        .of(new Descriptions.Details(text, most, most, Integer.MAX_VALUE, note == null ? null : text, note));
+        .of(
+            new Descriptions.Details(
+                text, most, most, Integer.MAX_VALUE, note == null ? null : text, note));
   }
 }

@@ -26,7 +26,9 @@ class BridgedFloorsTest {
     var newer = new ScriptedStore();
     older.highestToken = ofOlder;
     newer.highestToken = ofNewer;
-    var settings = new Settings("test", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT);
+    var settings =
+        new Settings(
+            "test", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT);
     BridgeStore.open(new Context(settings, loop), older, newer).close();
     assertThat(newer.floor).isEqualTo(ofOlder);
     assertThat(older.floor).isEqualTo(ofNewer);

@@ -51,7 +51,16 @@ final class Rig implements AutoCloseable {
 
   Rig(Duration storeTimeout, Duration closeGrace, LockListener... listeners) {
     var settings =
-        new Settings("test", LEASE, storeTimeout, closeGrace, 50_000, "", List.of(listeners), null, DeadlockPolicy.REPORT);
+        new Settings(
+            "test",
+            LEASE,
+            storeTimeout,
+            closeGrace,
+            50_000,
+            "",
+            List.of(listeners),
+            null,
+            DeadlockPolicy.REPORT);
     client =
         new EngineClient(new OpenStore(new Context(settings, loop), store, "the scripted store"));
   }

@@ -37,7 +37,8 @@ public final class SimulatedThread {
     String realName = real.getName();
     real.setName(name);
     try {
-      call = asThisThread(new BlockingAcquire(acquisitions, read(SPEC, lock), wait, false)::prepare);
+      call =
+          asThisThread(new BlockingAcquire(acquisitions, read(SPEC, lock), wait, false)::prepare);
     } finally {
       real.setName(realName);
     }

@@ -26,7 +26,10 @@ class SlowBridgeTest {
   private final ScriptedStore newer = new ScriptedStore();
   private final Ticket ticket =
       BridgeStore.open(
-              new Context(new Settings("", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT), loop),
+              new Context(
+                  new Settings(
+                      "", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT),
+                  loop),
               older,
               newer)
           .ticket(null);

@@ -1,10 +1,10 @@
 package dev.latchkey.jdbc.internal.store;
-import dev.latchkey.spi.Batcher;
-import java.util.concurrent.CompletionStage;
-import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
-import dev.latchkey.spi.StoreContext;
 
 import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
+import dev.latchkey.spi.Batcher;
+import dev.latchkey.spi.StoreContext;
+import java.util.concurrent.CompletionStage;
 
 /** Runs statements one at a time, so that a flood of them leaves the other connections alone. */
 final class QueryLane {

@@ -1,31 +1,31 @@
 package dev.latchkey.jdbc.internal.store;
-import dev.latchkey.spi.Batcher;
-import java.time.temporal.ChronoUnit;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.sql.Connection;
-import dev.latchkey.jdbc.internal.dialect.Dialect;
-import java.time.Duration;
-import java.util.List;
-import dev.latchkey.spi.NamePage;
-import java.util.Objects;
-import java.util.Optional;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import dev.latchkey.jdbc.internal.dialect.Sql;
-import dev.latchkey.spi.StoreContext;
-import dev.latchkey.spi.StoredClaim;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
 
-import dev.latchkey.spi.StoreContext.Scheduled;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.jdbc.internal.dialect.Batch;
+import dev.latchkey.jdbc.internal.dialect.Command;
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.spi.Batcher;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreContext.Scheduled;
+import dev.latchkey.spi.StoredClaim;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,7 +117,8 @@ final class SqlClaims implements ClaimStore {
         connection -> {
           byte[] key = name.getBytes(UTF_8);
           boolean cleared =
-              Sql.update(connection, dialect.withShortWait(delete), context.namespace(), key, id) > 0;
+              Sql.update(connection, dialect.withShortWait(delete), context.namespace(), key, id)
+                  > 0;
           if (cleared) {
             deleteNotes(connection, "id = ?", id);
           }
@@ -133,7 +134,8 @@ final class SqlClaims implements ClaimStore {
   /** Waits for the note, since the process may be about to exit, but never loses the win to it. */
   private CompletionStage<Boolean> winWith(Note note) {
     CompletableFuture<Boolean> won = new CompletableFuture<>();
-    Scheduled enough = context.schedule(context.storeTimeout().dividedBy(4), () -> won.complete(true));
+    Scheduled enough =
+        context.schedule(context.storeTimeout().dividedBy(4), () -> won.complete(true));
     notes
         .submit(note)
         .whenComplete(
@@ -157,7 +159,9 @@ final class SqlClaims implements ClaimStore {
         batch.stream()
             .map(Batcher.Call::input)
             .flatMap(
-                note -> Stream.<Object>of(note.id, noteName(note.id), note.keepMicros, note.description))
+                note ->
+                    Stream.<Object>of(
+                        note.id, noteName(note.id), note.keepMicros, note.description))
             .toArray();
     return lane.run(connection -> Sql.update(connection, dialect.withShortWait(insert), values))
         .thenRun(() -> batch.forEach(call -> call.complete(true)));

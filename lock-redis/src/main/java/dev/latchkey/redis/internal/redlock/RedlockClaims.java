@@ -1,23 +1,23 @@
 package dev.latchkey.redis.internal.redlock;
-import dev.latchkey.spi.ClaimStore;
-import java.util.Collections;
-import java.util.Comparator;
-import dev.latchkey.spi.NamePage;
-import java.util.Optional;
-import dev.latchkey.spi.StoredClaim;
 
-import org.jspecify.annotations.Nullable;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.redis.internal.script.Operation;
 import dev.latchkey.redis.internal.transport.Reply;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoredClaim;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Claims on a majority of Redlock's nodes. Rivals that split the vote back off and try again. */
 final class RedlockClaims implements ClaimStore {

@@ -87,17 +87,15 @@ final class RedlockViews {
     return nodes.stream().map(node -> node.index + " ").collect(Collectors.joining()) + position;
   }
 
-  private CompletionStage<List<String>> absentFrom(List<RedlockNode> nodes, Keys keys, List<String> names) {
+  private CompletionStage<List<String>> absentFrom(
+      List<RedlockNode> nodes, Keys keys, List<String> names) {
     return Stages.all(
             names.stream()
                 .map(
                     name ->
                         Stages.all(
                                 nodes.stream()
-                                    .map(
-                                        node ->
-                                            node.link.command(
-                                                "EXISTS", keys.main(name))))
+                                    .map(node -> node.link.command("EXISTS", keys.main(name))))
                             .thenApply(
                                 found ->
                                     found.contains(1L) ? Stream.<String>empty() : Stream.of(name))))

@@ -1,13 +1,13 @@
 package dev.latchkey.redis.internal.single;
-import dev.latchkey.spi.ClaimStore;
-import java.util.concurrent.CompletionStage;
-import java.time.Duration;
-import dev.latchkey.spi.NamePage;
-import java.util.Optional;
-import dev.latchkey.redis.internal.transport.Reply;
-import dev.latchkey.spi.StoredClaim;
 
 import dev.latchkey.redis.internal.script.Operation;
+import dev.latchkey.redis.internal.transport.Reply;
+import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoredClaim;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Claims, each a key that expires, on the master of its slot. */

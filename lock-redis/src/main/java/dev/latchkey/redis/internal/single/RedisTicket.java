@@ -114,7 +114,8 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
 
   @Override
   public CompletionStage<Void> describeWaiting(String description) {
-    return run(Operation.describeWaiting(keys(), request.id(), description)).thenAccept(reply -> {});
+    return run(Operation.describeWaiting(keys(), request.id(), description))
+        .thenAccept(reply -> {});
   }
 
   @Override

@@ -1,12 +1,12 @@
 package dev.latchkey.redis.internal.transport;
-import java.util.Optional;
-import dev.latchkey.spi.StoredClaim;
 
 import dev.latchkey.LockMode;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Snapshot;
+import dev.latchkey.spi.StoredClaim;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** An array from Redis. That of an {@link Operation} starts with a status. */
 public record Reply(List<?> fields) {

@@ -91,7 +91,8 @@ final class CoroutineBody extends AbstractCoroutineContextElement
       }
       Object[] arguments = invocation.getArguments().clone();
       arguments[arguments.length - 1] = new ContextOnly(context);
-      return Flux.from((Publisher<?>) requireNonNull(hold.run(invocation.invocableClone(arguments))));
+      return Flux.from(
+          (Publisher<?>) requireNonNull(hold.run(invocation.invocableClone(arguments))));
     } catch (Throwable failure) {
       return Flux.error(failure);
     }

@@ -26,7 +26,8 @@ import reactor.core.publisher.Flux;
  * One call to a {@link Locked} function that suspends or returns a flow.
  *
  * <p>Between its proxy and the function, Spring turns a suspending call into a publisher, so the
- * lock is taken by a {@link ReactorCall}. {@link CoroutineBody} ties it to the function's coroutine.
+ * lock is taken by a {@link ReactorCall}. {@link CoroutineBody} ties it to the function's
+ * coroutine.
  */
 final class CoroutineCall {
   private CoroutineCall() {}

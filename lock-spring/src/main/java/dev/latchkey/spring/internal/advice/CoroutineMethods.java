@@ -47,7 +47,8 @@ final class CoroutineMethods {
   static void check(Method method) {
     // Without these, Spring calls a suspending function as if it ended at its first suspension.
     if (!KotlinDetector.isKotlinReflectPresent()
-        || !ClassUtils.isPresent("kotlinx.coroutines.reactor.MonoKt", Locked.class.getClassLoader())) {
+        || !ClassUtils.isPresent(
+            "kotlinx.coroutines.reactor.MonoKt", Locked.class.getClassLoader())) {
       throw new IllegalArgumentException(
           "a suspending function or a Flow needs the dependencies"
               + " org.jetbrains.kotlinx:kotlinx-coroutines-reactor and"

@@ -1,24 +1,25 @@
 package dev.latchkey.tck.internal.checks;
-import dev.latchkey.tck.internal.run.Check;
-import dev.latchkey.ClaimInfo;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.latchkey.tck.internal.run.Inconclusive;
-import java.time.Instant;
-import java.util.List;
-import dev.latchkey.LockAdmin;
-import dev.latchkey.LockClient;
-import dev.latchkey.LockInfo;
-import java.util.Optional;
-import java.util.OptionalLong;
-import dev.latchkey.tck.Rule;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.latchkey.tck.internal.run.Trial;
 
 import static dev.latchkey.tck.internal.run.Check.check;
 import static dev.latchkey.tck.internal.run.Phase.BUSY;
 import static dev.latchkey.tck.internal.run.Phase.TIMED;
+
+import dev.latchkey.ClaimInfo;
+import dev.latchkey.LockAdmin;
+import dev.latchkey.LockClient;
+import dev.latchkey.LockInfo;
+import dev.latchkey.tck.Rule;
+import dev.latchkey.tck.internal.run.Check;
+import dev.latchkey.tck.internal.run.Inconclusive;
+import dev.latchkey.tck.internal.run.Trial;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Rule 8.4. */
 final class ClaimAdminChecks {
@@ -73,16 +74,21 @@ final class ClaimAdminChecks {
     trial.expectEqual(Optional.of(PERIOD), seen.period(), "The period");
     Instant due = won.since().orElseThrow().plus(PERIOD);
     trial.expect(
-        seen.until().filter(end -> Duration.between(due, end).abs().compareTo(SLACK) < 0).isPresent(),
+        seen.until()
+            .filter(end -> Duration.between(due, end).abs().compareTo(SLACK) < 0)
+            .isPresent(),
         "A claim that was due at " + due + " was shown to last until " + seen.until());
   }
 
   private static void listing(Trial trial) throws Exception {
     LockAdmin admin = adminOf(trial);
     List<String> odd =
-        Stream.of("*", "[x]", "%", "_", "/", "{", " ", "x", "X", "\u00e9").map(trial::name).toList();
+        Stream.of("*", "[x]", "%", "_", "/", "{", " ", "x", "X", "\u00e9")
+            .map(trial::name)
+            .toList();
     List<String> names =
-        Stream.concat(odd.stream().map(stem -> stem + "1"), trial.names("job", 14).stream()).toList();
+        Stream.concat(odd.stream().map(stem -> stem + "1"), trial.names("job", 14).stream())
+            .toList();
     names.forEach(name -> win(trial, trial.a(), name));
     trial.hold(trial.a().lock(trial.name("lock")));
     trial.expectEqual(Set.copyOf(names), list(admin, trial.name("")), "The claims listed");
@@ -103,7 +109,8 @@ final class ClaimAdminChecks {
     for (String wrong :
         List.of("", "*", "%", "..", "../" + id, id + "0", id + " 0", id.substring(0, 20))) {
       trial.expect(
-          !admin.clearClaim(trial.name(), wrong), "Clearing the unknown id " + wrong + " gave true");
+          !admin.clearClaim(trial.name(), wrong),
+          "Clearing the unknown id " + wrong + " gave true");
     }
     trial.expect(
         !admin.clearClaim(trial.name("other"), id), "Clearing under another name gave true");

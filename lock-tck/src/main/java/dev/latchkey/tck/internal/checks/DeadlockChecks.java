@@ -14,6 +14,7 @@ import dev.latchkey.LockHandle;
 import dev.latchkey.Participant;
 import dev.latchkey.tck.Rule;
 import dev.latchkey.tck.internal.run.Check;
+import dev.latchkey.tck.internal.run.Expectations.Stopwatch;
 import dev.latchkey.tck.internal.run.Threads;
 import dev.latchkey.tck.internal.run.Trial;
 import java.time.Duration;
@@ -79,7 +80,8 @@ final class DeadlockChecks {
   private static void notAfterTimeout(Trial trial) throws Exception {
     DistributedLock ofA = trial.a().lock(trial.name());
     var timedOut = new CompletableFuture<Boolean>();
-    var other = nest(trial, trial.b().lock(trial.name("b")), trial.b().lock(trial.name()), timedOut);
+    var other =
+        nest(trial, trial.b().lock(trial.name("b")), trial.b().lock(trial.name()), timedOut);
     ofA.call(
         trial.patience(),
         held -> {
@@ -103,7 +105,7 @@ final class DeadlockChecks {
     var go = new CompletableFuture<Void>();
     var first = nest(trial, one.lock(trial.name()), one.lock(trial.name("b")), go);
     var second = nest(trial, two.fairLock(trial.name("b")), two.fairLock(trial.name()), go);
-    Trial.Stopwatch watch = trial.stopwatch();
+    Stopwatch watch = trial.stopwatch();
     go.complete(null);
     trial.await(CompletableFuture.anyOf(first, second), "the end of either wait");
     if (one.guarantees().contains(Guarantee.WAKES_WAITERS)) {
