@@ -7,6 +7,7 @@ import dev.latchkey.redis.internal.transport.RedissonInternals;
 import dev.latchkey.spi.Blocking;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,14 +74,33 @@ public final class RedisFence {
             Script.FENCE.text(),
             List.of(stored, Keys.fence(stored)),
             values);
+    List<Object> reply = await(call);
+    if (reply.get(0).equals(0L)) {
+      throw new StaleTokenException(key, token, Long.parseLong((String) reply.get(1)));
+    }
+    return reply.get(0).equals(NUMBER_AS_TEXT) ? Long.valueOf((String) reply.get(1)) : reply.get(1);
+  }
+
+  /**
+   * Returns the largest token that has been used on a key, if any has. It writes nothing, and is
+   * for inspection: only {@link #execute} makes a write safe.
+   */
+  public OptionalLong recordedToken(String key) {
+    String fence = Keys.fence(RedissonInternals.keyOf(redisson, key));
+    // Sent as a write, since Redisson would take a read to a replica, which may lag.
+    RFuture<@Nullable String> call =
+        redisson
+            .getCommandExecutor()
+            .writeAsync(fence, StringCodec.INSTANCE, RedisCommands.GET, fence);
+    String token = await(call);
+    return token == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(token));
+  }
+
+  private <T extends @Nullable Object> T await(RFuture<T> call) {
     if (Thread.currentThread() instanceof ForkJoinWorkerThread) {
       // Redisson's own wait would run the pool's other tasks on this thread, which holds a lock.
       Blocking.join(call.handle((answer, failure) -> true));
     }
-    List<Object> reply = executor.get(call);
-    if (reply.get(0).equals(0L)) {
-      throw new StaleTokenException(key, token);
-    }
-    return reply.get(0).equals(NUMBER_AS_TEXT) ? Long.valueOf((String) reply.get(1)) : reply.get(1);
+    return redisson.getCommandExecutor().get(call);
   }
 }

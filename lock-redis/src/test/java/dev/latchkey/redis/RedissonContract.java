@@ -132,13 +132,16 @@ interface RedissonContract {
   @ValueSource(strings = {"stock", "{stock}:eu", "st}ock", "st{}ock"})
   default void theFenceRefusesAnOlderToken(String key) {
     RedisFence fence = RedisFence.on(redisson());
+    assertThat(fence.recordedToken(key)).isEmpty();
     assertThat(fence.execute(key, 9, "GET")).isNull();
     assertThat(fence.execute(key, 9, "SET", "5")).isEqualTo("OK");
     assertThat(fence.execute(key, 10, "DECRBY", "1")).isEqualTo(4L);
 
     assertThatThrownBy(() -> fence.execute(key, 9, "DECRBY", "1"))
-        .isInstanceOf(StaleTokenException.class);
+        .isInstanceOf(StaleTokenException.class)
+        .hasMessageContainingAll("Token 9 ", "with token 10");
 
+    assertThat(fence.recordedToken(key)).hasValue(10);
     assertThat(fence.execute(key, 10, "GET")).isEqualTo("4");
     assertThat(fence.execute(key, 10, "incrby", "9007199254740989"))
         .isEqualTo(9_007_199_254_740_993L);

@@ -65,9 +65,6 @@ public interface Dialect {
   /** Runs a batch in one round trip, on a connection that is in auto-commit mode. */
   Batch.Reply run(Connection connection, Batch batch) throws SQLException;
 
-  /** Locks a resource's fence and raises it to a token. Returns false if it was higher. */
-  boolean raiseFence(Connection connection, byte[] resource, long token) throws SQLException;
-
   /**
    * Takes a lock for the connection's transaction. Returns false if it stayed busy.
    *

@@ -225,23 +225,6 @@ public final class MySqlDialect implements Dialect {
   }
 
   @Override
-  public boolean raiseFence(Connection connection, byte[] resource, long token)
-      throws SQLException {
-    Sql.update(
-        connection,
-        "INSERT INTO latchkey_fence VALUES (?, ?) ON DUPLICATE KEY UPDATE token = GREATEST(token, ?)",
-        resource,
-        token,
-        token);
-    // A plain read could answer from the transaction's older snapshot.
-    return Sql.isTrue(
-        connection,
-        "SELECT token = ? FROM latchkey_fence WHERE resource = ? FOR UPDATE",
-        token,
-        resource);
-  }
-
-  @Override
   @SuppressWarnings("try") // As in withTableWait.
   public boolean lockForTransaction(Connection connection, byte[] name, int waitMillis)
       throws SQLException {

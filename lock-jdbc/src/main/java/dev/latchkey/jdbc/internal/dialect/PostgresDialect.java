@@ -244,21 +244,6 @@ public final class PostgresDialect implements Dialect {
     return row;
   }
 
-  @Override
-  public boolean raiseFence(Connection connection, byte[] resource, long token)
-      throws SQLException {
-    return Sql.isTrue(
-        connection,
-        """
-        INSERT INTO latchkey_fence AS fence VALUES (?, ?)
-        ON CONFLICT (resource) DO UPDATE SET token = greatest(fence.token, excluded.token)
-        RETURNING token = ?
-        """,
-        resource,
-        token,
-        token);
-  }
-
   // A standby grants advisory locks too, and knows nothing of the primary's.
   @Override
   public boolean lockForTransaction(Connection connection, byte[] name, int waitMillis)

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Runs single statements. */
 public final class Sql {
@@ -73,6 +74,14 @@ public final class Sql {
     return all(connection, query, reader, values).get(0);
   }
 
+  /** Reads the first column of the first row, if there is one. */
+  public static OptionalLong optionalLong(Connection connection, String query, Object... values)
+      throws SQLException {
+    return all(connection, query, row -> row.getLong(1), values).stream()
+        .mapToLong(Long::longValue)
+        .findFirst();
+  }
+
   public static boolean isTrue(Connection connection, String query, Object... values)
       throws SQLException {
     return one(connection, query, row -> row.getBoolean(1), values);
@@ -106,7 +115,8 @@ public final class Sql {
     return values.length == 0 ? connection.createStatement() : connection.prepareStatement(sql);
   }
 
-  private static PreparedStatement bind(Statement statement, Object[] values) throws SQLException {
+  /** Sets the parameters of a statement, which must be a prepared one. */
+  public static PreparedStatement bind(Statement statement, Object[] values) throws SQLException {
     PreparedStatement prepared = (PreparedStatement) statement;
     for (int i = 0; i < values.length; i++) {
       prepared.setObject(i + 1, values[i]);

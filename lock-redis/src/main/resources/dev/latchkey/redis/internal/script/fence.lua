@@ -5,7 +5,7 @@ local token, command = ARGV[1], ARGV[2]
 -- Another store's tokens can be too large for a Lua number, so they are compared as padded text.
 local highest = redis.call('GET', fence)
 if highest and highest > token then
-  return {0}
+  return {0, highest}
 end
 redis.call('SET', fence, token)
 local reply = redis.call(command, key, unpack(ARGV, 3))
