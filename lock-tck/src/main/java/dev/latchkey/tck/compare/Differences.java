@@ -81,7 +81,8 @@ record Differences(List<StoreReport> stores) {
         .collect(groupingBy(store -> store.remedy(guarantee), LinkedHashMap::new, toList()))
         .forEach(
             (remedy, alike) ->
-                points.add(new Point("no", StoreReport.labels(alike), remedy.text())));
+                points.add(
+                    new Point("no", StoreReport.labels(alike), remedy.text(), remedy.settings())));
     return new Topic(Content.meaning(guarantee), guarantee.name(), points);
   }
 

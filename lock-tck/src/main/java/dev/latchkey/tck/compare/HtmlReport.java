@@ -101,8 +101,9 @@ final class HtmlReport {
             .append(tag("span", style, point.tag()))
             .append("</dt><dd>")
             .append(tag("b", "", point.subject()))
-            .append(point.text().isEmpty() ? "" : tag("span", "", point.text()))
-            .append("</dd>\n");
+            .append(point.text().isEmpty() ? "" : tag("span", "", point.text()));
+        point.settings().forEach(setting -> page.append(tag("code", "", setting)).append(' '));
+        page.append("</dd>\n");
       }
       page.append("</dl>\n</div>\n");
     }

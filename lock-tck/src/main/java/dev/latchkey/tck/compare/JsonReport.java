@@ -68,6 +68,7 @@ final class JsonReport {
     json.addProperty("id", guarantee.name());
     json.addProperty("hasSetting", remedy.isSetting());
     json.addProperty("advice", remedy.text());
+    json.add("settings", texts(remedy.settings().stream()));
     return json;
   }
 

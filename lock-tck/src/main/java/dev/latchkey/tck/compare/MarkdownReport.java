@@ -60,7 +60,12 @@ final class MarkdownReport {
     }
     for (Section.Topic topic : section.topics()) {
       block("**" + escape(topic.title()) + "** (" + escape(topic.aside()) + ")");
-      list(topic.points().stream().map(point -> point.tag() + ": " + point.plain()).toList());
+      for (Section.Point point : topic.points()) {
+        page.append("- ").append(escape(point.tag() + ": " + point.plain())).append('\n');
+        // A setting is this report's own text, with no backtick.
+        point.settings().forEach(setting -> page.append("  - `").append(setting).append("`\n"));
+      }
+      page.append('\n');
     }
   }
 

@@ -17,8 +17,14 @@ record Section(String title, String about, List<Topic> topics) {
    * @param tag a word that sorts it, such as "yes" or "not run"
    * @param subject the stores or the fault that it is about
    * @param text whole sentences about the subject; may be empty
+   * @param settings that follow the text, each to be shown as code
    */
-  record Point(String tag, String subject, String text) {
+  record Point(String tag, String subject, String text, List<String> settings) {
+    Point(String tag, String subject, String text) {
+      this(tag, subject, text, List.of());
+    }
+
+    /** Returns the subject and the text. */
     String plain() {
       return text.isEmpty() ? subject : subject + ". " + text;
     }

@@ -25,6 +25,7 @@ final class TextReport {
     table(content.servers());
     table(content.figures());
     table(content.tally());
+    wrap("", content.origin());
     lines.addAll(content.withoutVersion());
     lines.addAll(content.cleanUp());
     lines.addAll(content.failures());
@@ -41,9 +42,11 @@ final class TextReport {
     for (Section.Topic topic : section.topics()) {
       wrap("", topic.title() + " (" + topic.aside() + ")");
       int width = topic.points().stream().mapToInt(point -> point.tag().length()).max().orElse(1);
-      topic
-          .points()
-          .forEach(point -> wrap(("  %-" + width + "s  ").formatted(point.tag()), point.plain()));
+      for (Section.Point point : topic.points()) {
+        String prefix = ("  %-" + width + "s  ").formatted(point.tag());
+        wrap(prefix, point.plain());
+        point.settings().forEach(setting -> lines.add(" ".repeat(prefix.length() + 2) + setting));
+      }
       lines.add("");
     }
   }

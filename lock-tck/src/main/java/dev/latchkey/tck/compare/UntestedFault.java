@@ -60,7 +60,7 @@ record UntestedFault(
             (heading, points) -> topics.add(new Topic(heading.get(0), heading.get(1), points)));
     return new Section(
         "Faults that this run could not cause",
-        "These faults decide whether a lock can have two holders, and nothing in this report tests"
+        "These faults decide whether a lock is safe, and nothing in this report tests"
             + " them. For a fault in the store itself, there is only its declared guarantee.",
         topics);
   }
