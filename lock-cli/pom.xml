@@ -13,6 +13,22 @@
   <name>Latchkey CLI</name>
   <description>The latchkey command.</description>
 
+  <properties>
+    <!-- As in lock-dynamodb. -->
+    <aws-sdk.version>2.59.7</aws-sdk.version>
+  </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <!-- azure-identity would get an older one than its jna-platform. -->
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>5.17.0</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.latchkey</groupId>
@@ -92,6 +108,34 @@
       <artifactId>mariadb-java-client</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The clouds' SDKs need these for logins with no password. Optional, so only the jar gets them. -->
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-identity</artifactId>
+      <version>1.18.4</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+      <exclusions>
+        <!-- lock-azure-blob brings a newer core, and a transport of its own. -->
+        <exclusion>
+          <groupId>com.azure</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <version>${aws-sdk.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
@@ -152,6 +196,62 @@
                   </manifestEntries>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The parts of the archive that come out of latchkey.jar. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="jar" value="${project.build.directory}/latchkey.jar"/>
+                <property name="to" value="${project.build.directory}/generated-archive"/>
+                <delete dir="${to}"/>
+                <!-- A folder that has no entry of its own would get its mode from the umask of whoever unpacks. -->
+                <mkdir dir="${to}/bin"/>
+                <mkdir dir="${to}/completion"/>
+                <mkdir dir="${to}/drivers"/>
+                <mkdir dir="${to}/lib"/>
+                <java classname="picocli.AutoComplete" classpath="${jar}" fork="true" failonerror="true">
+                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
+                  <arg value="--name=latchkey"/>
+                  <arg value="--completionScript=${to}/completion/latchkey.bash"/>
+                  <arg value="dev.latchkey.cli.LatchkeyCommand"/>
+                </java>
+                <unzip src="${jar}" dest="${to}/licenses">
+                  <patternset includes="META-INF/THIRD-PARTY.txt META-INF/*LICENSE* META-INF/NOTICE* META-INF/licenses/**"/>
+                  <regexpmapper from="^META-INF/(?:licenses/)?(.*)" to="\1"/>
+                </unzip>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/archive/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>latchkey-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
           </execution>
         </executions>

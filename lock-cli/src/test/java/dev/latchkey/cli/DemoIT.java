@@ -27,18 +27,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(ExecutionMode.CONCURRENT)
 class DemoIT {
   private static final String ALL =
-      "Redis,Sentinel,Cluster,Redlock,ZooKeeper,etcd,PostgreSQL,MariaDB,MySQL";
+      "embedded,Redis,Sentinel,Cluster,Redlock,ZooKeeper,etcd,PostgreSQL,MariaDB,MySQL";
 
-  /** With the embedded ZooKeeper, every driver in the jar. Or try {@code -Ddemo.stores=all}. */
-  private static final String CHOSEN =
-      System.getProperty("demo.stores", "Redis,etcd,PostgreSQL,MySQL");
+  /** A demo takes five JVMs, so only two run unless this is {@code all}, or a list of stores. */
+  private static final String CHOSEN = System.getProperty("demo.stores", "embedded");
 
   @TempDir Path folder;
-
-  @Test
-  void passesWithNothingButTheJar() throws Exception {
-    passes("");
-  }
 
   static Stream<String> stores() {
     return Stream.of((CHOSEN.equals("all") ? ALL : CHOSEN).split(","));
@@ -48,6 +42,7 @@ class DemoIT {
   @MethodSource("stores")
   void passesOn(String store) throws Exception {
     switch (store) {
+      case "embedded" -> passes("");
       case "Redis" -> passes(new RedisServer().withPassword("hunter2"));
       case "Sentinel" -> passes(new RedisSentinelDeployment());
       case "Cluster" -> passes(new RedisClusterDeployment());
@@ -67,7 +62,7 @@ class DemoIT {
 
   @Test
   void failsOnAStoreThatDropsItsLocks() throws Exception {
-    try (var redis = new RedisServer().start();
+    try (var redis = new RedisServer().withPassword("hunter2").start();
         Cli demo = Cli.start(folder, redis.url(), "demo")) {
       await()
           .atMost(Cli.PATIENCE)
@@ -78,7 +73,7 @@ class DemoIT {
                 return !demo.process().isAlive();
               });
       assertThat(demo.exitCode()).as(demo.err()).isIn(ExitCode.FAILED, ExitCode.LOST);
-      assertThat(demo.out()).contains("With the lock").doesNotContain("Passed");
+      assertThat(demo.out()).contains("With the lock").doesNotContain("Passed", "hunter2");
     }
   }
 

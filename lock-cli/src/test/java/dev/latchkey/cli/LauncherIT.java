@@ -22,6 +22,9 @@ class LauncherIT {
   void checkOut() throws IOException {
     Path checkout = Files.createDirectory(folder.resolve("a checkout"));
     Files.copy(Cli.LAUNCHER, checkout.resolve("latchkey"), StandardCopyOption.COPY_ATTRIBUTES);
+    Path build = Path.of("lock-cli", "build-on-first-use.sh");
+    Files.createDirectory(checkout.resolve("lock-cli"));
+    Files.copy(Cli.LAUNCHER.resolveSibling(build), checkout.resolve(build));
     link = Files.createDirectory(folder.resolve("bin")).resolve("latchkey");
     Files.createSymbolicLink(link, Path.of("../a checkout/latchkey"));
   }
