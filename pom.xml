@@ -38,10 +38,12 @@
     <module>lock-mongodb</module>
     <module>lock-micrometer</module>
     <module>lock-spring</module>
+    <module>lock-kotlin</module>
     <module>lock-cli</module>
     <module>lock-acceptance</module>
     <module>lock-spring/boot3-tests</module>
     <module>lock-spring/boot4-tests</module>
+    <module>lock-kotlin/boot4-tests</module>
     <module>examples/inventory</module>
     <module>examples/provider</module>
     <module>lock-bench</module>
@@ -128,6 +130,11 @@
       <dependency>
         <groupId>dev.latchkey</groupId>
         <artifactId>lock-spring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-kotlin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -91,6 +91,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.latchkey</groupId>
+        <artifactId>lock-kotlin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
         <version>4.2.18.Final</version>
