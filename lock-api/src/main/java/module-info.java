@@ -21,6 +21,8 @@ module dev.latchkey {
       dev.latchkey.jdbc,
       dev.latchkey.redis,
       dev.latchkey.zookeeper;
+  exports dev.latchkey.internal.view to
+      dev.latchkey.spring;
 
   uses dev.latchkey.spi.LockProvider;
 

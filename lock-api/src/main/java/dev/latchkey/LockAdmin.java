@@ -3,6 +3,7 @@ package dev.latchkey;
 import dev.latchkey.internal.deadlock.DeadlockSearch;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -67,5 +68,16 @@ public interface LockAdmin {
    */
   default boolean clearClaim(String name, String claimId) {
     throw new UnsupportedOperationException(getClass().getName() + " lacks clearClaim");
+  }
+
+  /**
+   * Returns the largest token that a fence guard has recorded for a resource in this very store: in
+   * its PostgreSQL or MySQL database, or under its Redis key. Fences have no namespace. For a fence
+   * that is elsewhere, ask its guard.
+   *
+   * @throws UnsupportedOperationException if no guard keeps fences in this kind of store
+   */
+  default OptionalLong fenceToken(String resource) {
+    throw new UnsupportedOperationException(getClass().getName() + " lacks fenceToken");
   }
 }

@@ -163,6 +163,17 @@ public final class Locks {
       return this;
     }
 
+    /**
+     * Sets whether the client serves only {@link LockClient#admin}, as a tool for operators does.
+     * It then creates no table, container or key, and upgrades no schema. Asking it for a lock or a
+     * claim throws {@link IllegalStateException}. If the store lacks its table or container, {@link
+     * #build} throws a {@link LockUnavailableException} that says so.
+     */
+    public Builder adminOnly(boolean adminOnly) {
+      options.adminOnly(adminOnly);
+      return this;
+    }
+
     /** Adds a listener. */
     public Builder listener(LockListener listener) {
       options.listener(listener);

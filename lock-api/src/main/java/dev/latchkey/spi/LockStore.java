@@ -3,6 +3,7 @@ package dev.latchkey.spi;
 import dev.latchkey.Guarantee;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -72,6 +73,16 @@ public interface LockStore extends AutoCloseable {
    * go. The id is an operator's input. Gives false, and changes nothing, if it names no holder.
    */
   CompletionStage<Boolean> revoke(String name, String holderId);
+
+  /**
+   * Reads the token that a fence guard has recorded in this store for a resource, and creates
+   * nothing. By default it fails with {@link UnsupportedOperationException}.
+   */
+  default CompletionStage<OptionalLong> fenceToken(String resource) {
+    return CompletableFuture.failedFuture(
+        new UnsupportedOperationException(
+            "fences are read from the PostgreSQL, MySQL or Redis that has the guarded data"));
+  }
 
   /** Gives a number no smaller than any token yet granted in the namespace, spans included. */
   CompletionStage<Long> highestToken();

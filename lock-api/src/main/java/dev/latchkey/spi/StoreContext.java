@@ -18,6 +18,15 @@ public interface StoreContext {
   /** Returns how long opening the store may take. */
   Duration connectTimeout();
 
+  /**
+   * Returns whether the client only inspects, lists, revokes and clears. The store then creates
+   * nothing that outlasts the client. If its table or container is missing, it fails to open with
+   * {@link StoreRefusedException#notSetUp}.
+   */
+  default boolean isAdminOnly() {
+    return false;
+  }
+
   /** Returns this client's unique id: 20 lower-case hexadecimal digits. */
   String clientId();
 

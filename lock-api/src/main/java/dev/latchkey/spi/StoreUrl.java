@@ -21,6 +21,8 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,18 +72,21 @@ public final class StoreUrl {
   private final @Nullable String user;
   private final @Nullable String password;
   private final @Nullable CredentialSource source;
+  private final @Nullable TlsFiles tls;
 
   private StoreUrl(
       Matcher parts,
       Set<String> optionNames,
       @Nullable String user,
       @Nullable String password,
-      @Nullable CredentialSource source) {
+      @Nullable CredentialSource source,
+      @Nullable TlsFiles tls) {
     this.parts = parts;
     this.optionNames = optionNames;
     this.user = user;
     this.password = password;
     this.source = source;
+    this.tls = tls;
   }
 
   /**
@@ -120,6 +125,7 @@ public final class StoreUrl {
         optionNames,
         credential(parts.group("user")),
         credential(parts.group("password")),
+        null,
         null);
   }
 
@@ -130,7 +136,18 @@ public final class StoreUrl {
         optionNames,
         newUser == null ? user : newUser,
         newPassword == null ? password : newPassword,
-        source);
+        source,
+        tls);
+  }
+
+  /** Returns a copy with these in place of the files that {@link TlsFiles#of} would read. */
+  public StoreUrl withTls(TrustManagerFactory trust, KeyManagerFactory identity) {
+    TlsFiles given = new TlsFiles(Optional.of(trust), Optional.of(identity));
+    return new StoreUrl(parts, optionNames, user, password, source, given);
+  }
+
+  Optional<TlsFiles> givenTls() {
+    return Optional.ofNullable(tls);
   }
 
   /**
@@ -139,7 +156,7 @@ public final class StoreUrl {
    */
   public StoreUrl withCredentialsFrom(Supplier<Credentials> supplier) {
     CredentialSource changing = new CredentialSource(supplier);
-    return new StoreUrl(parts, optionNames, user, password, changing).with(changing.latest());
+    return new StoreUrl(parts, optionNames, user, password, changing, tls).with(changing.latest());
   }
 
   /**

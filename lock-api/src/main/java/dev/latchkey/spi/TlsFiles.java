@@ -40,7 +40,7 @@ public final class TlsFiles {
   private final Optional<TrustManagerFactory> trust;
   private final Optional<KeyManagerFactory> identity;
 
-  private TlsFiles(Optional<TrustManagerFactory> trust, Optional<KeyManagerFactory> identity) {
+  TlsFiles(Optional<TrustManagerFactory> trust, Optional<KeyManagerFactory> identity) {
     this.trust = trust;
     this.identity = identity;
   }
@@ -51,6 +51,10 @@ public final class TlsFiles {
    * @throws IllegalArgumentException naming the file that cannot be used
    */
   public static TlsFiles of(StoreUrl url) {
+    return url.givenTls().orElseGet(() -> read(url));
+  }
+
+  private static TlsFiles read(StoreUrl url) {
     Optional<List<Certificate>> chain = url.option("tlsCert", TlsFiles::certificates);
     if (chain.isPresent() != url.option("tlsKey").isPresent()) {
       throw new IllegalArgumentException("The options tlsCert and tlsKey go together");

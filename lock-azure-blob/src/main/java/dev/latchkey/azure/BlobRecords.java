@@ -117,7 +117,7 @@ final class BlobRecords implements RecordStore {
   // A missing blob would tell the time too, and count as an error in Azure's metrics every second.
   private Instant askTime() throws Exception {
     Reply reply = container.send(uncached(container.request(HEAD, CLOCK, "")));
-    if (!reply.succeeded("BlobNotFound")) {
+    if (!reply.succeeded("BlobNotFound") && !container.isAdminOnly()) {
       reply = container.createIfAbsent(CLOCK);
     }
     return RFC_1123_DATE_TIME.parse(reply.requiredHeader(DATE), Instant::from);

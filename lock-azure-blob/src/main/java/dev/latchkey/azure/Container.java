@@ -70,6 +70,10 @@ final class Container {
     return threads.call(() -> interruptAfter(context.connectTimeout(), work));
   }
 
+  boolean isAdminOnly() {
+    return context.isAdminOnly();
+  }
+
   /** Starts a request for the container. */
   HttpRequest request(HttpMethod method, String query) {
     return requestAt(method, address + query);
@@ -90,6 +94,9 @@ final class Container {
     Reply reply = connection.send(request);
     if (!reply.errorCode().equals("ContainerNotFound")) {
       return reply;
+    }
+    if (isAdminOnly()) {
+      throw StoreRefusedException.notSetUp("the container " + address);
     }
     if (!mayCreate) {
       throw missing("create=false forbids creating it");

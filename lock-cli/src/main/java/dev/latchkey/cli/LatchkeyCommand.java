@@ -1,8 +1,13 @@
 package dev.latchkey.cli;
 
+import dev.latchkey.cli.internal.admin.ClaimsCommand;
+import dev.latchkey.cli.internal.admin.ClearClaimCommand;
+import dev.latchkey.cli.internal.admin.DeadlocksCommand;
+import dev.latchkey.cli.internal.admin.FenceCommand;
 import dev.latchkey.cli.internal.admin.InspectCommand;
 import dev.latchkey.cli.internal.admin.ListCommand;
 import dev.latchkey.cli.internal.admin.RevokeCommand;
+import dev.latchkey.cli.internal.admin.TopCommand;
 import dev.latchkey.cli.internal.common.StoreOptions;
 import dev.latchkey.cli.internal.compare.CompareCommand;
 import dev.latchkey.cli.internal.demo.DemoCommand;
@@ -24,7 +29,12 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       ListCommand.class,
       InspectCommand.class,
+      TopCommand.class,
+      DeadlocksCommand.class,
       RevokeCommand.class,
+      ClaimsCommand.class,
+      ClearClaimCommand.class,
+      FenceCommand.class,
       CompareCommand.class
     },
     footer = {

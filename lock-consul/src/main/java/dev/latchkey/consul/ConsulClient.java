@@ -6,6 +6,7 @@ import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.LockStore;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreUrl;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class ConsulClient {
     if (node.isEmpty()) {
       throw new IllegalArgumentException("The option node is empty");
     }
-    boolean mayRegister = url.flag("create").orElse(true);
+    boolean mayRegister = url.flag("create").orElse(true) && !context.isAdminOnly();
     this.context = context;
     this.layout = new Layout(url.path(), context.namespace());
     this.agents = new Agents(url, tls, context, http);
@@ -41,9 +42,12 @@ final class ConsulClient {
   /** Connects. Asks for {@code http} only once the settings have been checked. */
   static LockStore open(StoreUrl url, boolean tls, StoreContext context, Supplier<Http> http) {
     ConsulClient client = new ConsulClient(url, tls, context, http);
-    StoreLifecycle.connect(
-        url.toString(), context, () -> client.driver().session.commit(), client::close);
+    StoreLifecycle.connect(url.toString(), context, client::probe, client::close);
     return new SessionLockStore(client::driver, client::close);
+  }
+
+  private CompletionStage<?> probe() {
+    return context.isAdminOnly() ? driver().readOffset() : driver().session.commit();
   }
 
   private synchronized ConsulDriver driver() {

@@ -4,10 +4,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.internal.support.SingleFlight;
 import dev.latchkey.internal.support.Stages;
+import dev.latchkey.spi.Failures;
+import dev.latchkey.spi.StoreRefusedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
@@ -110,9 +113,16 @@ final class ConsulSession {
             key,
             known ->
                 List.of(Op.requireUnchanged(request), Op.lock(key, "", 0, known), Op.delete(key)))
-        .thenApply(
+        .<Optional<Stored>>thenApply(
             result ->
-                result.succeeded() || result.failedAt(0) ? Optional.empty() : Optional.of(request));
+                result.succeeded() || result.failedAt(0) ? Optional.empty() : Optional.of(request))
+        .exceptionallyCompose(
+            // An operator who can have no session still sees the queue, with what is left in it.
+            failure ->
+                client.context.isAdminOnly()
+                        && Failures.unwrap(failure) instanceof StoreRefusedException
+                    ? completedFuture(Optional.of(request))
+                    : CompletableFuture.failedFuture(failure));
   }
 
   private CompletionStage<String> create() {

@@ -46,7 +46,7 @@ final class Sweeper {
     Duration lease = client.context.lease();
     repeat(lease.dividedBy(4), this::sweepSuspects);
     // With no namespace, every folder of other applications would be read as a queue.
-    if (!client.context.namespace().isEmpty()) {
+    if (!client.context.namespace().isEmpty() && !client.context.isAdminOnly()) {
       repeat(lease.multipliedBy(LEASES_BETWEEN_NAMESPACE_SWEEPS), this::sweepNamespace);
     }
   }

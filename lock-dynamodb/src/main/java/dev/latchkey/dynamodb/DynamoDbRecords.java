@@ -47,7 +47,7 @@ final class DynamoDbRecords implements RecordStore {
     this.client = client;
     this.options = options;
     this.context = context;
-    this.table = new Table(client, options);
+    this.table = new Table(client, options, context.isAdminOnly());
     this.threads = new DriverThreads("dynamodb", Options.MAX_CALLS, context);
   }
 

@@ -13,7 +13,7 @@ import software.amazon.awssdk.services.dynamodb.model.TableDescription;
 import software.amazon.awssdk.services.dynamodb.model.TableStatus;
 
 /** Checks the table, and creates it if that is allowed. */
-record Table(Client client, Options options) {
+record Table(Client client, Options options, boolean adminOnly) {
   static final String KEY = "id";
 
   private static final KeySchemaElement PARTITION_KEY =
@@ -59,6 +59,10 @@ record Table(Client client, Options options) {
   }
 
   private void create() {
+    if (adminOnly) {
+      throw StoreRefusedException.notSetUp(
+          "the table " + options.table() + " in this account and region");
+    }
     if (!options.create()) {
       throw refusal(
           "does not exist in this account and region, and create=false. Create it with: aws"

@@ -159,7 +159,8 @@ final class EtcdDriver implements SessionDriver {
   }
 
   private CompletionStage<?> start() {
-    return session.start().thenCompose(lease -> commands.checkNesting());
+    CompletionStage<Long> ready = context.isAdminOnly() ? commands.term() : session.start();
+    return ready.thenCompose(answered -> commands.checkNesting());
   }
 
   private static StoredEntry inFull(KeyValue stored) {

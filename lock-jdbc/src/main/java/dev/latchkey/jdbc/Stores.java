@@ -35,7 +35,8 @@ final class Stores {
             return new JdbcLockStore(context, source, workers, spare, close, connection)::start;
           }
           spare.close();
-          RecordStore records = new SqlRecordStore(source, workers, close, connection);
+          RecordStore records =
+              new SqlRecordStore(source, workers, close, context.isAdminOnly(), connection);
           return () -> RecordLocks.of(records, context);
         };
     try {

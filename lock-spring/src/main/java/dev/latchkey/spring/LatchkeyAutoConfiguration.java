@@ -7,19 +7,23 @@ import dev.latchkey.micrometer.LockMetrics;
 import dev.latchkey.spi.StoreSettings;
 import dev.latchkey.spring.internal.advice.LockedConfiguration;
 import dev.latchkey.spring.internal.advice.ShutdownOrder;
+import dev.latchkey.spring.internal.config.BlankValues;
 import dev.latchkey.spring.internal.config.LatchkeyProperties;
+import dev.latchkey.spring.internal.job.JobConfiguration;
+import dev.latchkey.spring.internal.store.ApplicationConnections;
+import dev.latchkey.spring.internal.store.OnStore;
+import dev.latchkey.spring.internal.store.SchemaOrder;
+import dev.latchkey.spring.internal.store.StoreChoice;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -28,8 +32,9 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /**
- * Creates the {@link LockClient} from {@code latchkey.url} or a {@link StoreSettings} bean, and
- * enables {@link Locked}. With neither it creates no client.
+ * Creates the {@link LockClient} from {@code latchkey.url}, {@code latchkey.use} or a {@link
+ * StoreSettings} bean, and enables {@link Locked} and {@link RunOnce}. With none it creates no
+ * client.
  */
 @AutoConfiguration(
     afterName = {
@@ -51,19 +56,12 @@ public final class LatchkeyAutoConfiguration {
   LockClient lockClient(
       LatchkeyProperties properties,
       List<StoreSettings> stores,
+      ApplicationConnections connections,
       List<LockClientCustomizer> customizers,
       ObjectProvider<LockListener> listeners,
       Environment environment) {
-    int given = stores.size() + (properties.hasUrl() ? 1 : 0);
-    if (given != 1) {
-      throw new IllegalStateException(
-          "Latchkey needs either latchkey.url or one StoreSettings bean, but the URL is "
-              + (properties.hasUrl() ? "set" : "empty")
-              + " and the number of such beans is "
-              + stores.size());
-    }
     Locks.Builder builder = Locks.builder();
-    stores.forEach(builder::store);
+    new StoreChoice(properties, stores, connections).applyTo(builder);
     Optional.ofNullable(environment.getProperty("spring.application.name"))
         .map(String::strip)
         .map(name -> name.substring(0, Math.min(name.length(), MAX_OWNER_LENGTH)))
@@ -75,6 +73,14 @@ public final class LatchkeyAutoConfiguration {
   }
 
   @Bean
+  ApplicationConnections latchkeyApplicationConnections(
+      ConfigurableListableBeanFactory beans,
+      Environment environment,
+      LatchkeyProperties properties) {
+    return new ApplicationConnections(beans, environment, properties);
+  }
+
+  @Bean
   ShutdownOrder latchkeyShutdownOrder(ConfigurableListableBeanFactory beans) {
     return new ShutdownOrder(beans);
   }
@@ -82,7 +88,7 @@ public final class LatchkeyAutoConfiguration {
   // Not on the public class, whose Javadoc could not refer to internal ones.
   @Configuration(proxyBeanMethods = false)
   @EnableConfigurationProperties(LatchkeyProperties.class)
-  @Import(LockedConfiguration.class)
+  @Import({BlankValues.class, LockedConfiguration.class, JobConfiguration.class, SchemaOrder.class})
   static final class Parts {}
 
   @Configuration(proxyBeanMethods = false)
@@ -95,17 +101,5 @@ public final class LatchkeyAutoConfiguration {
     LockMetrics lockMetrics(MeterRegistry registry, LatchkeyProperties properties) {
       return LockMetrics.builder(registry).maxGroups(properties.metrics().maxGroups()).build();
     }
-  }
-
-  static final class OnStore extends AnyNestedCondition {
-    OnStore() {
-      super(ConfigurationPhase.REGISTER_BEAN);
-    }
-
-    @ConditionalOnProperty("latchkey.url")
-    static final class Url {}
-
-    @ConditionalOnBean(StoreSettings.class)
-    static final class Settings {}
   }
 }

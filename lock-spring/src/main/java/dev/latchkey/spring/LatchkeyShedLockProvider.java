@@ -37,20 +37,26 @@ public final class LatchkeyShedLockProvider implements LockProvider {
    */
   @Override
   public Optional<SimpleLock> lock(LockConfiguration task) {
+    // A job that has both annotations, as it does on its way to @RunOnce, has this lock already.
+    if (client.lock(task.getName()).isHeldByCurrentThread()) {
+      return claim(task) ? Optional.of(() -> {}) : Optional.empty();
+    }
     // The lock comes first: a claim taken while the last run goes on would cost the next its turn.
     Optional<SimpleLock> lock = tryAcquire(task).map(handle -> new TaskLock(task, handle));
     boolean claimed = false;
     try {
-      claimed =
-          lock.isPresent()
-              && (task.getLockAtLeastFor().toMillis() == 0
-                  || client.tryClaim(task.getName(), task.getLockAtLeastFor()));
+      claimed = lock.isPresent() && claim(task);
       return claimed ? lock : Optional.empty();
     } finally {
       if (!claimed) {
         lock.ifPresent(SimpleLock::unlock);
       }
     }
+  }
+
+  private boolean claim(LockConfiguration task) {
+    return task.getLockAtLeastFor().toMillis() == 0
+        || client.tryClaim(task.getName(), task.getLockAtLeastFor());
   }
 
   /** ShedLock's locks are not reentrant and have no thread, like an asynchronous hold. */

@@ -23,10 +23,14 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.boot.json.JsonParserFactory;
+import org.springframework.context.aot.AbstractAotProcessor;
+import org.springframework.core.SpringProperties;
 import org.springframework.core.io.UrlResource;
 import org.springframework.core.io.support.SpringFactoriesLoader;
 import org.springframework.core.io.support.SpringFactoriesLoader.FailureHandler;
@@ -46,10 +50,29 @@ class AutoConfigurationTest {
     TestApp.eventually(() -> app.events.acquired.contains("a"));
   }
 
-  @Test
-  void withNoStoreThereIsNoClient() {
-    app.withoutUrl().start();
+  @ParameterizedTest
+  @ValueSource(strings = {"", " ", "${LOCK_URL_THAT_IS_NOT_SET:}", "false"})
+  void withNoStoreThereIsNoClient(String url) {
+    app.with("latchkey.url", url).with("latchkey.use", "").start();
     assertThat(app.context.getBeansOfType(LockClient.class)).isEmpty();
+  }
+
+  @Test
+  void aheadOfTimeTheClientIsKeptForAUrlThatComesAtRunTime() {
+    SpringProperties.setFlag(AbstractAotProcessor.AOT_PROCESSING);
+    try {
+      app.context.register(LatchkeyAutoConfiguration.class);
+      app.context.refreshForAotProcessing(new RuntimeHints());
+    } finally {
+      SpringProperties.setProperty(AbstractAotProcessor.AOT_PROCESSING, null);
+    }
+    assertThat(app.context.containsBeanDefinition("lockClient")).isTrue();
+  }
+
+  @Test
+  void aTestsStoreInMemoryStandsInForWhateverProductionUsesAndRequires() {
+    app.with("latchkey.use", "redis").with("latchkey.require", "survives-failover").start();
+    app.client().lock("a").call(TestApp.LONG, held -> assertThat(app.isLocked("a")).isTrue());
   }
 
   @Test
@@ -62,9 +85,14 @@ class AutoConfigurationTest {
   @Test
   void propertiesReachTheBuilder() {
     app.with("latchkey.namespace", "shop")
+        .with("latchkey.deadlocks", "Break")
+        .with("latchkey.create", "false")
         .with("latchkey.lease", " 1h 30M ")
         .with("latchkey.warn-after", "PT0.01S")
         .with("latchkey.bridge-from", "")
+        .with("latchkey.connect", "")
+        .with("latchkey.max-waiters", "")
+        .with("latchkey.stale-reads", "")
         .with("latchkey.default-wait", "")
         .with("spring.application.name", "checkout ")
         .start();
@@ -105,8 +133,9 @@ class AutoConfigurationTest {
     "latchkey.close-grace, -PT1S, latchkey.close-grace must not be negative",
     "latchkey.default-wait, 10, bad latchkey.default-wait",
     "latchkey.leese, 30s, latchkey.leese",
-    "latchkey.require, survives-failover, SURVIVES_FAILOVER",
-    "latchkey.url, ' ', the URL is empty",
+    "latchkey.require, survives-anything, latchkey.require",
+    "latchkey.use, postgres, latchkey.use",
+    "latchkey.deadlocks, ignore, latchkey.deadlocks",
     "latchkey.url, nosuch://app:s3cret@127.0.0.1, nosuch"
   })
   void aBadSettingStopsTheStartAndIsNamed(String property, String value, String message) {
@@ -129,7 +158,8 @@ class AutoConfigurationTest {
   @Test
   void aUrlBesideASettingsBeanIsRefused() {
     app.context.registerBean(StoreSettings.class, () -> context -> null);
-    assertThatThrownBy(app::start).hasMessageContaining("either latchkey.url or one StoreSettings");
+    assertThatThrownBy(app::start)
+        .hasMessageContaining("has latchkey.url and a StoreSettings bean");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.latchkey.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.latchkey.LockClient;
@@ -15,11 +16,15 @@ import dev.latchkey.servers.EtcdServer;
 import dev.latchkey.servers.MongoServer;
 import dev.latchkey.servers.RedisServer;
 import dev.latchkey.spi.StoreSettings;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.springframework.context.annotation.Bean;
+import org.springframework.util.StringUtils;
 
 /** Each real driver, on the versions of Netty, gRPC and HikariCP that Boot's parent POM imposes. */
 class StoresTest {
@@ -50,7 +55,8 @@ class StoresTest {
   void redisWithCredentialsFromProperties() {
     try (RedisServer redis = new RedisServer().withUser("shop", "s3cret").start()) {
       app.with("latchkey.username", "shop ").with("latchkey.password", "s3cret");
-      assertLocksOn("redis://" + redis.address());
+      assertLocksOn(
+          "redis://" + redis.address(), "latchkey.username=shop", "latchkey.password=s3cret");
     }
   }
 
@@ -71,8 +77,11 @@ class StoresTest {
   @Test
   @DisabledIfSystemProperty(named = "without.consul", matches = "true")
   void consul() {
-    try (ConsulServer server = new ConsulServer().start()) {
+    try (ConsulServer server = new ConsulServer().start();
+        Fleet fleet = new Fleet(server.url())) {
       assertLocksOn(server.url());
+      assertThatThrownBy(() -> fleet.start(Fleet.Rate.class, Duration.ZERO, "interval=7d"))
+          .hasMessageContainingAll("48", "use a cron schedule");
     }
   }
 
@@ -106,6 +115,11 @@ class StoresTest {
   }
 
   @Test
+  void mariaDb() {
+    assertLocksOn(MariaDb.SERVER.url());
+  }
+
+  @Test
   void theApplicationsOwnPoolServesAndClosesAfterTheClient() {
     app.withoutUrl().with("latchkey.lease", "1h").with("latchkey.close-grace", "0");
     app.start(OwnPool.class);
@@ -120,7 +134,7 @@ class StoresTest {
     }
   }
 
-  private void assertLocksOn(String url) {
+  private void assertLocksOn(String url, String... properties) {
     Shop shop = app.with("latchkey.url", url).start(Shop.class);
     CompletableFuture<Long> sale;
     long earlier;
@@ -132,5 +146,30 @@ class StoresTest {
     assertThat(sale.join()).isGreaterThan(earlier);
     assertThat(StoreHealth.of(app.client()).status()).isEqualTo("UP");
     app.context.close();
+    assertJobsOn(url, properties);
+  }
+
+  /** An interval far below what etcd, Consul and the stores of records round a claim up to. */
+  private static void assertJobsOn(String url, String... properties) {
+    try (Fleet fleet = new Fleet(url)) {
+      var ahead = fleet.start(Fleet.Cron.class, Duration.ZERO, properties);
+      var behind = fleet.start(Fleet.Cron.class, Duration.ofMinutes(-2), properties);
+      for (int minute = 0; minute < 3; minute++) {
+        ahead.scheduler().fireCron();
+        behind.scheduler().fireCron();
+      }
+      assertThat(List.of(ahead.count("runs"), behind.count("runs"))).containsExactly(3.0, 0.0);
+
+      var often =
+          fleet.start(
+              Fleet.Rate.class,
+              Duration.ZERO,
+              StringUtils.addStringToArray(properties, "interval=1ms"));
+      fleet.work = () -> LockSupport.parkNanos(1_000_000);
+      for (int firing = 0; firing < 3; firing++) {
+        often.scheduler().fireIntervals();
+      }
+      assertThat(often.count("runs")).isEqualTo(3);
+    }
   }
 }

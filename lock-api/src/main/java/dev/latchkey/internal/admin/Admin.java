@@ -16,6 +16,7 @@ import dev.latchkey.spi.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -79,6 +80,14 @@ public final class Admin implements LockAdmin {
     return calls.await(
         "clear the claim " + Printable.quote(name),
         onClaims(claims -> claims.clear(name, claimId)));
+  }
+
+  @Override
+  public OptionalLong fenceToken(String resource) {
+    Names.check(resource);
+    return calls.await(
+        "read the fence " + Printable.quote(resource),
+        calls.start(store -> store.fenceToken(resource)));
   }
 
   private List<LockInfo> inspectAll(List<String> names) {

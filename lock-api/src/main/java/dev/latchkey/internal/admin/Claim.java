@@ -49,6 +49,7 @@ public final class Claim {
 
   /** Checks the arguments, on the caller's thread. */
   public Claim(OpenStore store, String name, Duration keep, String note) {
+    store.ensureNotAdminOnly();
     Names.check(name);
     if (!NOTE.matcher(note).matches()) {
       throw new IllegalArgumentException(

@@ -19,12 +19,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Two stores as one. It excludes the clients of either, and fails if either does. */
@@ -63,7 +65,9 @@ public final class BridgeStore implements LockStore {
   public static CompletableFuture<LockStore> start(
       Context context, LockStore older, LockStore newer) {
     BridgeStore bridge = new BridgeStore(context, older, newer);
-    return bridge.floors.start().thenApply(levelled -> bridge);
+    return context.isAdminOnly()
+        ? completedFuture(bridge)
+        : bridge.floors.start().thenApply(levelled -> bridge);
   }
 
   @Override
@@ -111,6 +115,16 @@ public final class BridgeStore implements LockStore {
   }
 
   @Override
+  public CompletionStage<OptionalLong> fenceToken(String resource) {
+    CompletionStage<OptionalLong> old = context.ask(() -> older.fenceToken(resource));
+    CompletionStage<OptionalLong> fresh = context.ask(() -> newer.fenceToken(resource));
+    return ifSupported(old, fresh)
+        .thenCombine(
+            ifSupported(fresh, old),
+            (one, other) -> LongStream.concat(one.stream(), other.stream()).max());
+  }
+
+  @Override
   public CompletionStage<Long> highestToken() {
     return onBoth(LockStore::highestToken, Math::max);
   }
@@ -143,7 +157,9 @@ public final class BridgeStore implements LockStore {
   public void close() {
     try (older;
         newer) {
-      floors.stop();
+      if (!context.isAdminOnly()) {
+        floors.stop();
+      }
     }
   }
 
@@ -152,6 +168,13 @@ public final class BridgeStore implements LockStore {
     return context
         .ask(() -> call.apply(older))
         .thenCombine(context.ask(() -> call.apply(newer)), combine);
+  }
+
+  private static <T> CompletionStage<T> ifSupported(
+      CompletionStage<T> call, CompletionStage<T> otherwise) {
+    return call.exceptionallyCompose(
+        failure ->
+            Failures.unwrap(failure) instanceof UnsupportedOperationException ? otherwise : call);
   }
 
   private static Snapshot merge(Snapshot old, Snapshot fresh, int maxWaiters) {

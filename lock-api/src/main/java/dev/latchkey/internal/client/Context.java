@@ -30,6 +30,7 @@ public final class Context implements StoreContext {
   private final Loop loop;
   private final String clientId;
   private final Duration connectTimeout;
+  private final boolean adminOnly;
   private final Random random;
   private final AtomicLong sequence = new AtomicLong();
 
@@ -40,14 +41,12 @@ public final class Context implements StoreContext {
 
   /** Creates a context whose random choices all follow from the client's id. */
   public Context(Settings settings, Loop loop, String clientId) {
-    this(
-        settings,
-        loop,
-        clientId,
-        Collections.max(List.of(MIN_CONNECT_TIMEOUT, settings.storeTimeout().multipliedBy(2))));
+    this(settings, loop, clientId, usualConnectTimeout(settings), false);
   }
 
-  private Context(Settings settings, Loop loop, String clientId, Duration connectTimeout) {
+  private Context(
+      Settings settings, Loop loop, String clientId, Duration connectTimeout, boolean adminOnly) {
+    this.adminOnly = adminOnly;
     this.settings = settings;
     this.connectTimeout = connectTimeout;
     this.loop = loop;
@@ -57,12 +56,17 @@ public final class Context implements StoreContext {
 
   /** Returns the context for a second store of the same client. It makes no ids. */
   public Context with(Settings other) {
-    return new Context(other, loop, clientId);
+    return new Context(other, loop, clientId, usualConnectTimeout(other), adminOnly);
   }
 
   /** Returns a context in which opening a store may take one store timeout. It makes no ids. */
   public Context withShortConnectTimeout() {
-    return new Context(settings, loop, clientId, storeTimeout());
+    return new Context(settings, loop, clientId, storeTimeout(), adminOnly);
+  }
+
+  /** Returns a context to use in place of this one, of a client that may only administer. */
+  public Context withAdminOnly(boolean only) {
+    return new Context(settings, loop, clientId, connectTimeout, only);
   }
 
   /** Returns the loop on which the store is called. */
@@ -108,6 +112,11 @@ public final class Context implements StoreContext {
   @Override
   public Duration connectTimeout() {
     return connectTimeout;
+  }
+
+  @Override
+  public boolean isAdminOnly() {
+    return adminOnly;
   }
 
   @Override
@@ -172,6 +181,10 @@ public final class Context implements StoreContext {
       // Even an error: the caller's next step, a retry or a renewal, hangs on this result.
       return failedFuture(e);
     }
+  }
+
+  private static Duration usualConnectTimeout(Settings settings) {
+    return Collections.max(List.of(MIN_CONNECT_TIMEOUT, settings.storeTimeout().multipliedBy(2)));
   }
 
   private static String randomId() {

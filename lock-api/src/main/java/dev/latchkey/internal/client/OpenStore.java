@@ -57,6 +57,16 @@ public final class OpenStore {
     }
   }
 
+  /** Throws if the client may take neither locks nor claims. */
+  public void ensureNotAdminOnly() {
+    if (context.isAdminOnly()) {
+      throw new IllegalStateException(
+          "The lock client for "
+              + name
+              + " was built with adminOnly, so it takes no lock or claim");
+    }
+  }
+
   /** Returns the error for a call to a closed client. */
   public IllegalStateException closedError() {
     return new IllegalStateException("The lock client for " + name + " is closed");

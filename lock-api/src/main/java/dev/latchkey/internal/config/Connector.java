@@ -37,7 +37,8 @@ public final class Connector {
     this.olderSettings = older == null ? settings : options.resolve(older.url());
     this.required = Set.copyOf(required);
     this.name = source + (older == null ? "" : " (bridged from " + older + ")");
-    this.context = new Context(settings, Loop.start(source.time().get()));
+    this.context =
+        new Context(settings, Loop.start(source.time().get())).withAdminOnly(options.isAdminOnly());
   }
 
   /** Opens the store, bridged from {@code older} if there is one, and checks its guarantees. */
@@ -72,7 +73,9 @@ public final class Connector {
         LockStore olderStore = older.opener().open(adjust.apply(context.with(olderSettings)));
         opened.add(olderStore);
         // Such a client would wait for itself for ever.
-        if (looksLike(older) && BridgeStore.areOneStore(context, olderStore, store)) {
+        if (!context.isAdminOnly()
+            && looksLike(older)
+            && BridgeStore.areOneStore(context, olderStore, store)) {
           throw new IllegalArgumentException("A bridge needs two stores, but both are " + source);
         }
         store = BridgeStore.open(context, olderStore, store);

@@ -23,6 +23,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
@@ -104,6 +105,11 @@ final class LazyStore implements LockStore {
   @Override
   public CompletionStage<Boolean> revoke(String name, String holderId) {
     return ifOpen(open -> open.revoke(name, holderId));
+  }
+
+  @Override
+  public CompletionStage<OptionalLong> fenceToken(String resource) {
+    return ifOpen(open -> open.fenceToken(resource));
   }
 
   @Override

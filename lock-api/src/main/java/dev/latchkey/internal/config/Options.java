@@ -33,6 +33,7 @@ public final class Options {
   private @Nullable Integer maxWaiters;
   private @Nullable Boolean lazy;
   private @Nullable DeadlockPolicy deadlocks;
+  private boolean adminOnly;
   private String owner = "";
 
   /** Creates options with nothing set. */
@@ -93,6 +94,11 @@ public final class Options {
     deadlocks = requireNonNull(value, "policy");
   }
 
+  /** Sets whether the client only administers. */
+  public void adminOnly(boolean value) {
+    adminOnly = value;
+  }
+
   /** Adds a listener. */
   public void listener(LockListener listener) {
     listeners.add(requireNonNull(listener, "listener"));
@@ -123,6 +129,10 @@ public final class Options {
             deadlocks,
             url.flatMap(u -> u.option("deadlocks", Options::policy)),
             DeadlockPolicy.REPORT));
+  }
+
+  boolean isAdminOnly() {
+    return adminOnly;
   }
 
   boolean isLazy(Optional<StoreUrl> url) {

@@ -30,6 +30,7 @@ final class EngineLock implements DistributedLock, Nesting.Named {
   private final LockSpec spec;
 
   EngineLock(Acquisitions acquisitions, LockSpec spec) {
+    acquisitions.store().ensureNotAdminOnly();
     this.acquisitions = acquisitions;
     this.spec = spec;
   }

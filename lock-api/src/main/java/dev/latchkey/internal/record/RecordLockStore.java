@@ -57,6 +57,9 @@ public final class RecordLockStore implements LockStore {
   /** Returns the locks at once. For any thread. */
   public static LockStore start(RecordStore store, StoreContext context) {
     RecordLockStore locks = new RecordLockStore(store, context);
+    if (context.isAdminOnly()) {
+      return locks;
+    }
     store.watch(
         locks.keys.lockPrefix(""),
         key -> context.schedule(Duration.ZERO, () -> locks.kit.records().changedInStore(key)));

@@ -1,15 +1,16 @@
 package dev.latchkey.cli.internal.admin;
 
+import dev.latchkey.ClaimInfo;
 import dev.latchkey.Participant;
+import dev.latchkey.internal.view.Fields;
 import dev.latchkey.spi.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** How the tables show a holder or waiter. */
+/** How the tables show a holder, a waiter or a claim. */
 final class Cells {
   private static final String UNKNOWN = "-";
 
@@ -20,11 +21,19 @@ final class Cells {
   }
 
   static String mode(Participant who) {
-    return who.mode().name().toLowerCase(Locale.ROOT);
+    return Fields.label(who.mode());
   }
 
   static String process(Participant who) {
     return who.isForeign() ? "foreign" : of(who.host()) + ":" + number(who.pid());
+  }
+
+  static String process(ClaimInfo claim) {
+    return claim.pid().isEmpty() ? UNKNOWN : of(claim.host()) + ":" + number(claim.pid());
+  }
+
+  static String time(Optional<Instant> time) {
+    return of(time.map(known -> known.truncatedTo(ChronoUnit.SECONDS).toString()));
   }
 
   static String token(Participant who) {

@@ -1,18 +1,27 @@
 package dev.latchkey.cli.internal.admin;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.latchkey.ClaimInfo;
 import dev.latchkey.LockAdmin;
 import dev.latchkey.LockInfo;
 import dev.latchkey.Participant;
+import dev.latchkey.cli.internal.common.ExitCode;
+import dev.latchkey.internal.view.Fields;
 import dev.latchkey.spi.Printable;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code latchkey inspect}: one lock in full. */
 @Command(
     name = "inspect",
-    header = "Shows who holds a lock and who waits for it.",
+    header = "Shows who holds a name, who waits for it, and who has claimed it.",
     footer = {
       "",
       "Examples:",
@@ -24,18 +33,63 @@ public final class InspectCommand extends AdminCommand {
   @Parameters(paramLabel = "NAME", description = "The lock.")
   private String name;
 
-  @Option(names = "--json", description = "Prints a JSON object.")
-  private boolean json;
-
   @Override
-  void run(LockAdmin admin, PrintWriter out) {
+  int run(Supplier<LockAdmin> store, PrintWriter out) {
+    LockAdmin admin = store.get();
     LockInfo lock = admin.inspect(name);
+    Optional<ClaimInfo> claim = Optional.empty();
+    String idle = "is free.";
+    try {
+      claim = admin.inspectClaim(name);
+    } catch (UnsupportedOperationException e) {
+      warn(String.valueOf(e.getMessage()));
+      idle = "is not locked.";
+    }
     if (json) {
-      out.println(LockJson.of(lock));
-    } else if (lock.holders().isEmpty() && lock.waiterCount() == 0) {
-      out.println(Printable.quote(name) + " is free.");
-    } else {
+      Json.print(Fields.of(lock, claim), out);
+    } else if (!lock.holders().isEmpty() || lock.waiterCount() > 0) {
       printTable(lock, out);
+      printDetails(lock, out);
+      claim.ifPresent(found -> out.println("\nThe name is also " + describe(found)));
+    } else {
+      String state = claim.map(found -> "is not locked, but " + describe(found)).orElse(idle);
+      out.println(Printable.quote(name) + " " + state);
+    }
+    return ExitCode.OK;
+  }
+
+  private static String describe(ClaimInfo claim) {
+    return "claimed by "
+        + claim
+        + claim.since().map(known -> " since " + Cells.time(claim.since())).orElse("")
+        + claim.until().map(known -> " until " + Cells.time(claim.until())).orElse("")
+        + ". The claim's id is "
+        + Printable.quote(claim.id())
+        + ".";
+  }
+
+  /** What is too long for a column, and known only of holds and waits that last. */
+  private static void printDetails(LockInfo lock, PrintWriter out) {
+    if (lock.waitingCalls() > lock.waiterCount()) {
+      out.println("\nCalls waiting in all: " + lock.waitingCalls());
+    }
+    Stream.concat(lock.holders().stream(), lock.waiters().stream())
+        .forEach(who -> printDetails(who, out));
+  }
+
+  private static void printDetails(Participant who, PrintWriter out) {
+    List<String> lines = new ArrayList<>();
+    who.place().ifPresent(place -> lines.add("place: " + Printable.escape(place)));
+    if (!who.waitsFor().isEmpty()) {
+      lines.add(
+          "waits for: " + who.waitsFor().stream().map(Printable::quote).collect(joining(" or ")));
+    }
+    if (who.waitersBehind() > 0) {
+      lines.add("calls behind it in its process: " + who.waitersBehind());
+    }
+    if (!lines.isEmpty()) {
+      out.println("\n" + Printable.escape(who.id()));
+      lines.forEach(line -> out.println("  " + line));
     }
   }
 

@@ -3,13 +3,14 @@ package dev.latchkey.cli.internal.admin;
 import dev.latchkey.LockAdmin;
 import dev.latchkey.LockInfo;
 import dev.latchkey.Participant;
+import dev.latchkey.cli.internal.common.ExitCode;
+import dev.latchkey.internal.view.Fields;
 import dev.latchkey.spi.Printable;
 import java.io.PrintWriter;
 import java.util.Iterator;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code latchkey list}: prints locks as the store yields them, in constant memory. */
@@ -20,7 +21,7 @@ import picocli.CommandLine.Parameters;
       "",
       "Examples:",
       "  latchkey list sku:",
-      "  latchkey list --json | jq -r '.[] | select(.waiterCount > 10) | .name'"
+      "  latchkey list --json | jq -r '.[] | select(.waitingCalls > 10) | .name'"
     })
 public final class ListCommand extends AdminCommand {
   @Parameters(
@@ -29,33 +30,20 @@ public final class ListCommand extends AdminCommand {
       description = "Only names that start with this text.")
   private String prefix = "";
 
-  @Option(names = "--json", description = "Prints a JSON array.")
-  private boolean json;
-
   @Override
-  void run(LockAdmin admin, PrintWriter out) {
-    try (Stream<LockInfo> all = admin.list(prefix)) {
-      // When the reader has gone, as head(1) soon does, the rest is not fetched.
-      Iterator<LockInfo> locks = all.takeWhile(lock -> !out.checkError()).iterator();
-      if (json) {
-        printJson(locks, out);
-      } else if (locks.hasNext()) {
-        printTable(locks, out);
-      } else {
-        out.println(
-            prefix.isEmpty()
-                ? "No lock is in use."
-                : "No lock in use starts with " + Printable.quote(prefix) + ".");
-      }
+  int run(Supplier<LockAdmin> store, PrintWriter out) {
+    Iterator<LockInfo> locks = whileRead(store.get().list(prefix), out);
+    if (json) {
+      Json.printArray(locks, Fields::of, out);
+    } else if (locks.hasNext()) {
+      printTable(locks, out);
+    } else {
+      out.println(
+          prefix.isEmpty()
+              ? "No lock is in use."
+              : "No lock in use starts with " + Printable.quote(prefix) + ".");
     }
-  }
-
-  private static void printJson(Iterator<LockInfo> locks, PrintWriter out) {
-    out.println("[");
-    while (locks.hasNext()) {
-      out.println(LockJson.of(locks.next()) + (locks.hasNext() ? "," : ""));
-    }
-    out.println("]");
+    return ExitCode.OK;
   }
 
   private static void printTable(Iterator<LockInfo> locks, PrintWriter out) {
@@ -70,7 +58,7 @@ public final class ListCommand extends AdminCommand {
                 Cells.of(first.map(Cells::process)) + (others > 0 ? " +" + others : ""),
                 Cells.of(first.map(Cells::token)),
                 Cells.of(first.map(Cells::age)),
-                Integer.toString(lock.waiterCount()),
+                Integer.toString(lock.waitingCalls()),
                 lock.name());
           });
     }

@@ -3,8 +3,10 @@ package dev.latchkey.cli.internal.admin;
 import dev.latchkey.LockAdmin;
 import dev.latchkey.cli.internal.common.CommandFailure;
 import dev.latchkey.cli.internal.common.ExitCode;
+import dev.latchkey.internal.view.Fields;
 import dev.latchkey.spi.Printable;
 import java.io.PrintWriter;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -35,14 +37,12 @@ public final class RevokeCommand extends AdminCommand {
       description = "The hold's id, as inspect shows it.")
   private String holder;
 
-  @Option(names = "--json", description = "Prints a JSON object.")
-  private boolean json;
-
   @Override
-  void run(LockAdmin admin, PrintWriter out) {
-    boolean revoked = admin.revoke(name, holder);
+  int run(Supplier<LockAdmin> store, PrintWriter out) {
+    boolean revoked = store.get().revoke(name, holder);
     if (json) {
-      out.println(LockJson.ofRevoke(name, holder, revoked));
+      Json.print(
+          new Fields().with("name", name).with("holder", holder).with("revoked", revoked), out);
     } else if (revoked) {
       out.println(
           "Revoked the hold " + Printable.quote(holder) + " of " + Printable.quote(name) + ".");
@@ -55,5 +55,6 @@ public final class RevokeCommand extends AdminCommand {
               + Printable.quote(holder)
               + " now, so nothing was revoked");
     }
+    return ExitCode.OK;
   }
 }

@@ -1,4 +1,4 @@
-/** {@code latchkey list}, {@code inspect} and {@code revoke}. */
+/** The commands for operators, from {@code latchkey list} to {@code top}. */
 @NullMarked
 package dev.latchkey.cli.internal.admin;
 

@@ -54,6 +54,7 @@ public final class SqlRecordStore implements RecordStore {
   private final Vendor vendor;
   private final Table table;
   private final boolean mayCreate;
+  private final boolean adminOnly;
   private final @Nullable String firstUser;
   private final boolean isAlwaysReadCommitted;
   private final RecordTraits traits;
@@ -63,8 +64,10 @@ public final class SqlRecordStore implements RecordStore {
       ConnectionSource source,
       ConnectionWorkers workers,
       Runnable closeConnections,
+      boolean adminOnly,
       Connection connection)
       throws SQLException {
+    this.adminOnly = adminOnly;
     this.workers = workers;
     this.closeConnections = closeConnections;
     this.vendor = Vendor.of(connection);
@@ -85,8 +88,7 @@ public final class SqlRecordStore implements RecordStore {
     atReadCommitted(
         connection,
         session -> {
-          table.ensure(session, mayCreate);
-          Sql.update(session, DELETE, "test", "another");
+          prepareTable(session);
           return vendor.clock().apply(session);
         });
     Set<Guarantee> guarantees = EnumSet.of(Guarantee.NO_EVICTION);
@@ -182,8 +184,17 @@ public final class SqlRecordStore implements RecordStore {
       }
     }
     // The database has lost its data, or the table was dropped.
-    table.ensure(connection, mayCreate);
+    prepareTable(connection);
     return work.apply(connection);
+  }
+
+  private void prepareTable(Connection connection) throws SQLException {
+    if (adminOnly) {
+      table.requireReadable(connection);
+    } else {
+      table.ensure(connection, mayCreate);
+      Sql.update(connection, DELETE, "test", "another");
+    }
   }
 
   // Below this level a read may see a write that is then undone. Above it, the loser of a race gets

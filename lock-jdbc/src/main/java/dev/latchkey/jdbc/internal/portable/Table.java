@@ -39,6 +39,13 @@ record Table(String name, String key, String columns, String testRow) {
     }
   }
 
+  /** Checks that the table is there, and writes nothing. */
+  void requireReadable(Connection connection) throws SQLException {
+    if (failureToRead(connection) != null) {
+      throw StoreRefusedException.notSetUp("the table " + name);
+    }
+  }
+
   /** Runs an INSERT, and returns false if the key is taken. */
   static boolean insert(Connection connection, Sql.Work<Integer> insert) throws SQLException {
     try {

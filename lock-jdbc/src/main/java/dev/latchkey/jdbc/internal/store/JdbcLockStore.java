@@ -13,6 +13,7 @@ import dev.latchkey.spi.NamePage;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Snapshot;
 import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreRefusedException;
 import dev.latchkey.spi.Ticket;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -53,7 +54,7 @@ public final class JdbcLockStore implements LockStore {
       Connection connection)
       throws SQLException {
     Dialect dialect = Dialect.of(connection, source.isOwn());
-    Schema schema = new Schema(dialect, source.mayCreate());
+    Schema schema = new Schema(dialect, source.mayCreate() && !context.isAdminOnly());
     Waiters waiters = new Waiters(context);
     boolean listens = source.mayListen() && dialect.canListen(connection);
     Runnable onQueued =
@@ -65,7 +66,9 @@ public final class JdbcLockStore implements LockStore {
     this.shared = new JdbcTicket.Shared(context, commands, waiters, highestToken, onQueued);
     this.startTimers =
         () -> {
-          new Sweeper(context, connections, commands, dialect, highestToken).start();
+          if (!context.isAdminOnly()) {
+            new Sweeper(context, connections, commands, dialect, highestToken).start();
+          }
           connections.startCancellingOverdueWork(context);
           spare.startCancellingOverdueWork(context);
         };
@@ -79,6 +82,15 @@ public final class JdbcLockStore implements LockStore {
       lasting.add(Guarantee.WAKES_WAITERS);
     }
 
+    if (context.isAdminOnly()) {
+      // An operator may have rights to some tables only, and to no routine.
+      if (dialect
+          .missing(connection, 1)
+          .containsAll(List.of("latchkey_request", "latchkey_fence"))) {
+        throw StoreRefusedException.notSetUp("Latchkey's tables");
+      }
+      return;
+    }
     schema.ensure(connection, Schema.Part.LOCKS);
     // Changes no token, but shows that this user can write to the tables.
     commands.run(connection, context.namespace(), List.of(Command.floor(0)));

@@ -55,6 +55,13 @@ final class NodeAdmission {
 
   /** Starts a survey, or joins the one in progress. */
   CompletionStage<Void> survey() {
+    if (quorum.setup.context().isAdminOnly()) {
+      // A survey would record this client's lease, and could found a new group.
+      lastSurveyNanos = quorum.setup.context().nanoTime();
+      return quorum
+          .askMajority(quorum.responsive(), node -> node.link.command("PING"))
+          .thenRun(() -> {});
+    }
     CompletableFuture<Void> mine = new CompletableFuture<>();
     CompletableFuture<Void> current = latest.updateAndGet(last -> last.isDone() ? mine : last);
     if (current == mine) {

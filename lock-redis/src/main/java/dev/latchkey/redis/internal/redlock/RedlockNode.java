@@ -115,7 +115,7 @@ final class RedlockNode {
               // A replica that took this node's place would inherit the flag, but not every grant.
               boolean keepsGrants = found.isDurable() && !found.hasReplicas();
               return new ScriptRunner(setup)
-                  .run(pipeline, List.of(Operation.greet(setup.keys(), keepsGrants)), false)
+                  .run(pipeline, List.of(Operation.greet(setup, keepsGrants)), false)
                   .get(0);
             });
   }

@@ -110,8 +110,9 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
     return promising("raiseFloor", Keys.Group.of(tokensKey), checked(floor));
   }
 
-  public static Operation greet(Keys keys, boolean durable) {
-    return plain("survey", counters(keys), durable);
+  public static Operation greet(StoreSetup setup, boolean durable) {
+    return plain(
+        setup.context().isAdminOnly() ? "visit" : "survey", counters(setup.keys()), durable);
   }
 
   public static Operation survey(Keys keys) {

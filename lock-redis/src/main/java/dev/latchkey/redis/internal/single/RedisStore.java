@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -111,6 +112,17 @@ public final class RedisStore implements LockStore {
   @Override
   public CompletionStage<Boolean> revoke(String name, String holderId) {
     return router.run(Operation.revoke(setup.keys().lock(name), holderId)).thenApply(Reply::isOk);
+  }
+
+  @Override
+  public CompletionStage<OptionalLong> fenceToken(String resource) {
+    return router
+        .command("GET", Keys.fence(resource))
+        .thenApply(
+            token ->
+                token instanceof String digits
+                    ? OptionalLong.of(Long.parseLong(digits))
+                    : OptionalLong.empty());
   }
 
   @Override

@@ -16,8 +16,8 @@ local function highestToken(node)
 end
 
 -- Notices a restart or a flush, and otherwise writes nothing. `durable` says whether the node syncs
--- each write, if known. NodeReport.java reads the reply.
-function operations.survey(node, durable)
+-- each write, if known.
+local function noticeLoss(node, durable)
   local run = string.match(call('INFO', 'server'), 'run_id:(%x+)')
   local lastRun, wasDurable, since, used =
     unpack(call('HMGET', node.member, 'run', 'durable', 'since', 'used'))
@@ -33,12 +33,27 @@ function operations.survey(node, durable)
   if durable and durable ~= wasDurable then
     setFields(node.member, 'durable', durable)
   end
+  votes = nil
+  return run, since, used
+end
+
+-- For a client that creates nothing. Its revoke can still pass a lock on, which a node that has
+-- restarted from an old snapshot must not do.
+function operations.visit(node, durable)
+  if call('EXISTS', node.member) == 1 then
+    noticeLoss(node, durable)
+  end
+  return {'ok'}
+end
+
+-- NodeReport.java reads the reply.
+function operations.survey(node, durable)
+  local run, since, used = noticeLoss(node, durable)
   local longest = tonumber(call('HGET', node.leases, 'longest')) or 0
   if longest < leaseMillis then
     longest = leaseMillis
     raise(node.leases, 'longest', longest)
   end
-  votes = nil
   local standing = hasClaims(node) and 'WHOLE' or mayGrant(node) and 'LACKS_CLAIMS' or 'SITTING_OUT'
   return {used and 'used' or 'unused', standing, run, tonumber(since), longest, highestToken(node),
     now()}

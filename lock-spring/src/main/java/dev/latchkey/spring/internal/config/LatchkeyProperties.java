@@ -1,5 +1,6 @@
 package dev.latchkey.spring.internal.config;
 
+import dev.latchkey.DeadlockPolicy;
 import dev.latchkey.Guarantee;
 import dev.latchkey.Locks;
 import dev.latchkey.spi.Durations;
@@ -16,6 +17,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param url The lock store, such as redis://localhost:6379, zookeeper://host:2181,
  *     etcd://host:2379, a JDBC URL or memory:test.
+ * @param use The application's own connection to keep the locks on, in place of a URL.
+ * @param create Whether Latchkey may create and upgrade its tables or collection.
  * @param bridgeFrom URL of the store being left. Each lock is then held in both stores.
  * @param namespace Prefix that keeps these locks apart from others in the store. Overrides the URL.
  * @param lease How long a dead process keeps its locks. Overrides the URL.
@@ -23,6 +26,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param closeGrace How long shutdown waits for holders to finish. Overrides the URL.
  * @param maxWaiters How many acquire calls may be under way at once. Overrides the URL.
  * @param connect Whether the application may start while the store is down. Overrides the URL.
+ * @param deadlocks What to do about a cycle of waits. Overrides the URL.
  * @param owner Label that operators see on this process's locks. Defaults to
  *     spring.application.name.
  * @param username User for the store. Overrides the URL.
@@ -38,6 +42,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties(prefix = "latchkey", ignoreUnknownFields = false)
 public record LatchkeyProperties(
     @Nullable String url,
+    @Nullable Use use,
+    @DefaultValue("true") boolean create,
     @Nullable String bridgeFrom,
     @Nullable String namespace,
     @Nullable String lease,
@@ -45,6 +51,7 @@ public record LatchkeyProperties(
     @Nullable String closeGrace,
     @Nullable Integer maxWaiters,
     @Nullable Connect connect,
+    @Nullable DeadlockPolicy deadlocks,
     @Nullable String owner,
     @Nullable String username,
     @Nullable String password,
@@ -55,6 +62,16 @@ public record LatchkeyProperties(
     @DefaultValue Tracing tracing,
     @DefaultValue Metrics metrics) {
   static final String DEFAULT_WAIT = "10s";
+
+  /** The values of {@code latchkey.use}. */
+  public enum Use {
+    /** The database of the application's DataSource. */
+    DATASOURCE,
+    /** The servers of the application's Redis connection details. */
+    REDIS,
+    /** The application's MongoClient and database. */
+    MONGODB
+  }
 
   /** The values of {@code latchkey.connect}. */
   public enum Connect {
@@ -97,10 +114,11 @@ public record LatchkeyProperties(
     return Durations.parse(defaultWait);
   }
 
-  /** Sets what was given. A blank value, as from an unset variable, counts as not given. */
+  /**
+   * Sets what was given, except the store. A blank value, as from an unset variable, counts as not
+   * given.
+   */
   public void applyTo(Locks.Builder builder) {
-    given(url).ifPresent(builder::url);
-    given(bridgeFrom).ifPresent(builder::bridgeFrom);
     given(owner).ifPresent(builder::owner);
     // An empty namespace has a meaning: no prefix.
     Optional.ofNullable(namespace).map(String::strip).ifPresent(builder::namespace);
@@ -118,11 +136,19 @@ public record LatchkeyProperties(
         .ifPresent(builder::warnAfter);
     // Only a password keeps its spaces, which may be part of it.
     builder.credentials(given(username).orElse(null), given(password).isEmpty() ? null : password);
-    builder.require(require.toArray(Guarantee[]::new));
+    Optional.ofNullable(deadlocks).ifPresent(builder::deadlocks);
   }
 
-  public boolean hasUrl() {
-    return given(url).isPresent();
+  public Optional<String> givenUrl() {
+    return given(url);
+  }
+
+  public Optional<String> givenBridgeFrom() {
+    return given(bridgeFrom);
+  }
+
+  public boolean hasCredentials() {
+    return given(username).isPresent() || given(password).isPresent();
   }
 
   /** Leaves out the values, since URLs carry passwords too. */

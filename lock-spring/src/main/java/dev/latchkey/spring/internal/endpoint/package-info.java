@@ -1,0 +1,5 @@
+/** The actuator endpoint. */
+@NullMarked
+package dev.latchkey.spring.internal.endpoint;
+
+import org.jspecify.annotations.NullMarked;
