@@ -8,11 +8,13 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 
@@ -35,8 +37,29 @@ final class GroupMeters {
   private final Timer holds;
   private final Counter renewalFailures;
   private final Counter longHolds;
+  private final Counter deadlocks;
+  private final Counter claimsWon;
+  private final Counter claimsTaken;
+  private final Counter claimsFailed;
 
-  GroupMeters(MeterRegistry registry, Tags tags) {
+  GroupMeters(MeterRegistry registry, Tags shared, String group, Oldest oldest) {
+    Tags tags = shared.and("group", group);
+    TimeGauge.builder("latchkey.oldest.hold", () -> oldest.holdNanos(group), TimeUnit.NANOSECONDS)
+        .description("How long the oldest open hold has lasted")
+        .tags(tags)
+        .register(registry);
+    TimeGauge.builder("latchkey.oldest.wait", () -> oldest.waitNanos(group), TimeUnit.NANOSECONDS)
+        .description("How long the oldest waiting acquire has waited")
+        .tags(tags)
+        .register(registry);
+    deadlocks =
+        Counter.builder("latchkey.deadlocks")
+            .description("Deadlocks that a thread of this process was in")
+            .tags(tags)
+            .register(registry);
+    claimsWon = claims(tags, "won").register(registry);
+    claimsTaken = claims(tags, "taken").register(registry);
+    claimsFailed = claims(tags, "unavailable").register(registry);
     Gauge.builder("latchkey.waiting", waiting::get)
         .description("Acquires that are waiting now")
         .tags(tags)
@@ -106,6 +129,24 @@ final class GroupMeters {
 
   void heldTooLong() {
     longHolds.increment();
+  }
+
+  void deadlocked() {
+    deadlocks.increment();
+  }
+
+  void claimed() {
+    claimsWon.increment();
+  }
+
+  void notClaimed(Miss why) {
+    (why == Miss.BUSY ? claimsTaken : claimsFailed).increment();
+  }
+
+  private static Counter.Builder claims(Tags tags, String outcome) {
+    return Counter.builder("latchkey.claims")
+        .description("Calls for a claim")
+        .tags(tags.and("outcome", outcome));
   }
 
   private static Timer.Builder waits(Tags tags, String outcome) {

@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts locks into a bounded number of groups. The same names always give the same group. */
 final class Groups {
@@ -17,26 +18,49 @@ final class Groups {
   /** The group of an acquire whose names are in several groups. */
   private static final String MIXED = "mixed";
 
-  private static final Pattern PREFIX = Pattern.compile("([^:/#]{1,64})[:/#]");
+  private static final int MAX_LENGTH = 64;
+  private static final Pattern PREFIX = Pattern.compile("([^:/#]{1," + MAX_LENGTH + "})[:/#]");
 
-  private final UnaryOperator<String> groupOf;
+  /** Words, each with at most one digit after its first letter, as in {@code s3-sync}. */
+  private static final Pattern WORDS = Pattern.compile("(\\p{L}++\\d?+\\p{L}*+([-_. ]|$))++");
+
+  private final @Nullable UnaryOperator<String> groupOf;
   private final int max;
   private final Set<String> known = ConcurrentHashMap.newKeySet();
+  private final Set<String> constants = ConcurrentHashMap.newKeySet();
 
-  Groups(UnaryOperator<String> groupOf, int max) {
+  /** Takes the user's rule, or null for the usual one. */
+  Groups(@Nullable UnaryOperator<String> groupOf, int max) {
     this.groupOf = groupOf;
     this.max = max;
   }
 
-  static String prefixOf(String name) {
-    Matcher prefix = PREFIX.matcher(name);
-    return prefix.lookingAt() ? prefix.group(1) : OTHER;
-  }
-
   String of(List<String> names) {
     String group =
-        names.stream().map(groupOf).reduce((a, b) -> a.equals(b) ? a : MIXED).orElse(OTHER);
+        names.stream().map(this::of).reduce((a, b) -> a.equals(b) ? a : MIXED).orElse(OTHER);
     return group.equals(OTHER) || known.contains(group) ? group : admit(group);
+  }
+
+  private String of(String name) {
+    if (groupOf != null) {
+      return groupOf.apply(name);
+    }
+    Matcher prefix = PREFIX.matcher(name);
+    if (prefix.lookingAt()) {
+      return prefix.group(1);
+    }
+    return constants.contains(name)
+            || (name.length() <= MAX_LENGTH && WORDS.matcher(name).matches() && admitConstant(name))
+        ? name
+        : OTHER;
+  }
+
+  /** Names of words may be users' names after all, so they get at most half of the groups. */
+  private synchronized boolean admitConstant(String name) {
+    if (2 * constants.size() < max) {
+      constants.add(name);
+    }
+    return constants.contains(name);
   }
 
   private synchronized String admit(String group) {

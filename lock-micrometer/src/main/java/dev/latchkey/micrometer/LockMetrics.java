@@ -2,6 +2,8 @@ package dev.latchkey.micrometer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.latchkey.Deadlock;
+import dev.latchkey.LockActivity;
 import dev.latchkey.LockEvent;
 import dev.latchkey.LockListener;
 import dev.latchkey.LossReason;
@@ -11,6 +13,7 @@ import io.micrometer.core.instrument.Tags;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A listener that records waits, holds and failures. Pass it to {@code Locks.builder().listener}.
@@ -25,12 +28,14 @@ public final class LockMetrics implements LockListener {
   private final MeterRegistry registry;
   private final Tags tags;
   private final Groups groups;
+  private final Oldest oldest;
   private final Map<String, GroupMeters> byGroup = new ConcurrentHashMap<>();
 
   private LockMetrics(Builder builder) {
     registry = builder.registry;
     tags = builder.tags;
     groups = new Groups(builder.groupOf, builder.maxGroups);
+    oldest = new Oldest(groups);
     meters(Groups.OTHER);
   }
 
@@ -42,6 +47,11 @@ public final class LockMetrics implements LockListener {
   /** Returns a builder. */
   public static Builder builder(MeterRegistry registry) {
     return new Builder(registry);
+  }
+
+  @Override
+  public void onOpened(LockActivity activity) {
+    oldest.add(activity);
   }
 
   @Override
@@ -79,6 +89,21 @@ public final class LockMetrics implements LockListener {
     meters(event).heldTooLong();
   }
 
+  @Override
+  public void onDeadlock(LockEvent event, Deadlock deadlock) {
+    meters(event).deadlocked();
+  }
+
+  @Override
+  public void onClaimed(LockEvent event) {
+    meters(event).claimed();
+  }
+
+  @Override
+  public void onNotClaimed(LockEvent event, Miss why) {
+    meters(event).notClaimed(why);
+  }
+
   Groups groups() {
     return groups;
   }
@@ -89,14 +114,14 @@ public final class LockMetrics implements LockListener {
   }
 
   private GroupMeters meters(String group) {
-    return byGroup.computeIfAbsent(group, key -> new GroupMeters(registry, tags.and("group", key)));
+    return byGroup.computeIfAbsent(group, key -> new GroupMeters(registry, tags, key, oldest));
   }
 
   /** Settings for {@link LockMetrics}. */
   public static final class Builder {
     private final MeterRegistry registry;
     private Tags tags = Tags.empty();
-    private UnaryOperator<String> groupOf = Groups::prefixOf;
+    private @Nullable UnaryOperator<String> groupOf;
     private int maxGroups = Groups.DEFAULT_MAX;
 
     private Builder(MeterRegistry registry) {
@@ -113,7 +138,8 @@ public final class LockMetrics implements LockListener {
      * Sets how a name gives its group; the same name must always give the same one.
      *
      * <p>The default is its text before the first {@code :}, {@code /} or {@code #}, if that is 1
-     * to 64 characters. Any other name may well be an item's id, and gives {@code other}.
+     * to 64 characters. A name of plain words, such as {@code nightly-report}, is its own group.
+     * Any other name may well be an item's id, and gives {@code other}.
      */
     public Builder groupBy(UnaryOperator<String> groupOfName) {
       groupOf = requireNonNull(groupOfName, "groupOfName");

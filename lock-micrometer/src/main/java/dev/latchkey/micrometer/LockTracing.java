@@ -25,7 +25,7 @@ public final class LockTracing {
 
   /** Returns a listener that observes a client, with the default groups. */
   public static LockListener of(ObservationRegistry registry) {
-    return tracer(registry, new Groups(Groups::prefixOf, Groups.DEFAULT_MAX));
+    return tracer(registry, new Groups(null, Groups.DEFAULT_MAX));
   }
 
   /** Returns a listener that observes a client, with the same groups as its meters. */

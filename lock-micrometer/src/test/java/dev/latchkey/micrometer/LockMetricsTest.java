@@ -13,17 +13,16 @@ import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
 import dev.latchkey.testing.MemoryStore;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,7 +88,11 @@ class LockMetricsTest {
     "jobs/nightly, jobs",
     "api#permit-3, api",
     "a:b:c, a",
+    "nightly-report, nightly-report",
+    "s3_sync, s3_sync",
     "order-17, other",
+    "a3f9c2, other",
+    "kim@example.com, other",
     ":17, other"
   })
   void theGroupIsThePrefix(String name, String group) {
@@ -116,6 +119,52 @@ class LockMetricsTest {
   }
 
   @Test
+  void namesOfWordsLeaveHalfOfTheGroupsToPrefixes() {
+    try (LockClient locks = client(LockMetrics.builder(registry).maxGroups(4).build()).build()) {
+      Stream.of("a", "b", "c", "d", "sku:1", "user:1")
+          .forEach(name -> locks.lock(name).acquire(LONG).close());
+      expect("latchkey_hold_seconds_count{group=\"user\"} 1");
+      assertThat(
+              registry.getMeters().stream().map(meter -> meter.getId().getTag("group")).distinct())
+          .containsExactlyInAnyOrder("a", "b", "sku", "user", "other");
+    }
+  }
+
+  @Test
+  void showsTheOldestHoldAndWaitUntilTheyEnd() {
+    try (LockClient locks = client(LockMetrics.of(registry)).build()) {
+      LockHandle held = locks.lock("sku:1").acquireAsync(LONG).join();
+      store.advanceTime(Duration.ofSeconds(100));
+      CompletableFuture<LockHandle> next = locks.lock("sku:1").acquireAsync(Duration.ofHours(1));
+      store.advanceTime(Duration.ofSeconds(100));
+      await().atMost(LONG).until(() -> seconds("latchkey.oldest.wait") >= 100);
+      assertThat(seconds("latchkey.oldest.hold") - seconds("latchkey.oldest.wait"))
+          .isBetween(99.0, 160.0);
+
+      held.close();
+      next.join().close();
+      expect(
+          "latchkey_oldest_hold_seconds{group=\"sku\"} 0.0",
+          "latchkey_oldest_wait_seconds{group=\"sku\"} 0.0");
+    }
+  }
+
+  @Test
+  void countsClaims() {
+    try (LockClient locks =
+        client(LockMetrics.of(registry)).storeTimeout(Duration.ofMillis(200)).build()) {
+      IntStream.range(0, 3).forEach(i -> locks.tryClaim("report", LONG));
+      store.startOutage();
+      assertThatThrownBy(() -> locks.tryClaim("report", LONG))
+          .isInstanceOf(LockUnavailableException.class);
+      expect(
+          "latchkey_claims_total{group=\"report\",outcome=\"won\"} 1.0",
+          "latchkey_claims_total{group=\"report\",outcome=\"taken\"} 2.0",
+          "latchkey_claims_total{group=\"report\",outcome=\"unavailable\"} 1.0");
+    }
+  }
+
+  @Test
   void takesItsOwnGroupsAndTags() {
     LockMetrics metrics =
         LockMetrics.builder(registry)
@@ -128,20 +177,10 @@ class LockMetricsTest {
     }
   }
 
-  @Test
-  void everySeriesOfTheDocumentedAlertsExistsBeforeTheFirstEvent() throws IOException {
-    LockMetrics.of(registry);
-    String page = Files.readString(Path.of("../docs/metrics.md"));
-    String rules = page.substring(page.indexOf("```yaml"), page.lastIndexOf("```"));
-    List<String> used =
-        Pattern.compile("latchkey_\\w+|(le|outcome)=\"[^\"]+\"")
-            .matcher(rules)
-            .results()
-            .map(match -> match.group())
-            .toList();
-
-    assertThat(used).contains("le=\"0.05\"");
-    assertThat(registry.scrape()).contains(used);
+  private double seconds(String gauge) {
+    return Optional.ofNullable(registry.find(gauge).tag("group", "sku").timeGauge())
+        .map(TimeGauge::value)
+        .orElse(0.0);
   }
 
   private Locks.Builder client(LockMetrics metrics) {

@@ -1,8 +1,9 @@
 package dev.latchkey.spring;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.LockHandle;
 import dev.latchkey.spring.internal.advice.MethodHold;
-import java.util.List;
 
 /**
  * The hold of the innermost {@link Locked} method that is running on this thread.
@@ -19,13 +20,13 @@ public final class CurrentLock {
    * @throws IllegalStateException outside a {@link Locked} method
    */
   public static LockHandle handle() {
-    List<MethodHold> holds = MethodHold.onThisThread();
-    if (holds.isEmpty()) {
-      throw new IllegalStateException(
-          "No @Locked method is running on this thread. A call on 'this' bypasses Spring's proxy"
-              + " and takes no lock, and a callback must be handed the lock by its method");
-    }
-    return holds.get(holds.size() - 1).handle();
+    return MethodHold.innermost()
+        .map(MethodHold::handle)
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "No @Locked method is running on this thread. A call on 'this' bypasses Spring's proxy"
+                        + " and takes no lock, and a callback must be handed the lock by its method"));
   }
 
   /**
@@ -35,5 +36,20 @@ public final class CurrentLock {
    */
   public static long fencingToken() {
     return handle().fencingToken();
+  }
+
+  /**
+   * Makes a hold the current one of this thread until the scope is closed, for a unit test that
+   * calls a {@link Locked} method with no Spring context. Closing the scope does not release it.
+   */
+  public static Scope set(LockHandle handle) {
+    return new MethodHold(requireNonNull(handle, "handle")).enter()::close;
+  }
+
+  /** The time for which {@link #set} is in force. */
+  public interface Scope extends AutoCloseable {
+    /** Restores the hold that was current before. Call it on the same thread. */
+    @Override
+    void close();
   }
 }

@@ -28,8 +28,9 @@ import org.springframework.core.annotation.AliasFor;
  *
  * <p><b>Asynchronous methods.</b> One that returns {@code CompletionStage}, {@code
  * CompletableFuture}, {@code Mono}, {@code Flux} or {@code Publisher} is called once the lock is
- * granted, as a rule on another thread, and holds it until its result ends or is cancelled. Such a
- * hold is not reentrant. Any other method's hold belongs to its thread, and is.
+ * granted, as a rule on another thread, and holds it until its result ends. Cancelling a publisher
+ * ends it, but cancelling a future does not stop its work, which keeps the lock. Such a hold is not
+ * reentrant. Any other method's hold belongs to its thread, and is.
  *
  * <p>As with all Spring advice, a call on {@code this} bypasses the proxy and takes no lock.
  *
@@ -79,4 +80,20 @@ public @interface Locked {
    * Optional}, a stage of {@code null} or an empty publisher. A store's outage is still an error.
    */
   boolean skipIfBusy() default false;
+
+  /**
+   * Passes the fence guard first thing in the method's transaction, so that a holder that has lost
+   * its lock without knowing cannot write after the next one. It needs {@code @Transactional} on an
+   * SQL database, and {@code lock-jdbc}. The call fails with {@link
+   * dev.latchkey.StaleTokenException} if a later holder has passed, and with {@link
+   * LockBusyException} if an earlier holder's transaction stays open for another {@link #waitFor},
+   * or a second if that is longer.
+   */
+  boolean fenced() default false;
+
+  /**
+   * Interrupts the method's thread if the lock is lost while its body runs. The flag is cleared
+   * when the body ends. As without it, the call then fails with {@link LockLostException}.
+   */
+  boolean interruptOnLoss() default false;
 }

@@ -3,6 +3,8 @@ package dev.latchkey.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.List;
@@ -14,8 +16,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.Ordered;
+import org.springframework.http.ResponseEntity;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.context.request.async.WebAsyncTask;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 class MisconfigurationTest {
   @AutoClose final TestApp app = new TestApp();
@@ -154,6 +163,94 @@ class MisconfigurationTest {
   static class Static {
     @Locked("a")
     static void run() {}
+  }
+
+  @Says("WebAsyncTask is done")
+  static class WebTask {
+    @Locked("a")
+    WebAsyncTask<String> run() {
+      return null;
+    }
+  }
+
+  @Says("DeferredResult is done")
+  static class Deferred {
+    @Locked("a")
+    DeferredResult<String> run() {
+      return null;
+    }
+  }
+
+  @Says("SseEmitter is done")
+  static class Emitter {
+    @Locked("a")
+    SseEmitter run() {
+      return null;
+    }
+  }
+
+  @Says("StreamingResponseBody is done")
+  static class StreamingBody {
+    @Locked("a")
+    ResponseEntity<StreamingResponseBody> run() {
+      return null;
+    }
+  }
+
+  @Says("Flux is done")
+  static class NestedPublisher {
+    @Locked("a")
+    Mono<ResponseEntity<Flux<String>>> run() {
+      return null;
+    }
+  }
+
+  @Says("while it creates or destroys")
+  static class AtCreation {
+    @PostConstruct
+    @Locked("a")
+    void run() {}
+  }
+
+  @Says("while it creates or destroys")
+  static class AtDestruction {
+    @PreDestroy
+    @Locked("a")
+    void run() {}
+  }
+
+  @Says("fenced needs @Transactional")
+  static class FencedAlone {
+    @Locked(name = "a", fenced = true)
+    void run() {}
+  }
+
+  @Says("fenced needs @Transactional")
+  static class FencedReadOnly {
+    @Locked(name = "a", fenced = true)
+    @Transactional(readOnly = true)
+    void run() {}
+  }
+
+  @Says("fenced needs a transaction manager")
+  static class FencedWithNoManager {
+    @Locked(name = "a", fenced = true)
+    @Transactional
+    void run() {}
+  }
+
+  @Says("readers would refuse each other")
+  static class FencedShared {
+    @Locked(name = "a", fenced = true, shared = true)
+    void run() {}
+  }
+
+  @Says("stays on one thread")
+  static class InterruptedPublisher {
+    @Locked(name = "a", interruptOnLoss = true)
+    Mono<String> run() {
+      return null;
+    }
   }
 
   @Lazy

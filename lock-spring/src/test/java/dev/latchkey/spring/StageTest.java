@@ -122,7 +122,7 @@ class StageTest {
   }
 
   @Test
-  void cancellingReachesTheWorkButWaitsForTheBodyToReturn() {
+  void aCancelledCallKeepsTheLockUntilItsWorkHasEnded() {
     CompletableFuture<Void> mayReturn = new CompletableFuture<>();
     LockHandle gate = app.occupy("a");
     CompletableFuture<String> result =
@@ -137,10 +137,13 @@ class StageTest {
     LockHandle held = started.join();
 
     result.cancel(true);
-    assertThat(held.isHeld()).isTrue();
     mayReturn.complete(null);
+    TestApp.eventually(() -> work.isDone() || work.getNumberOfDependents() > 0);
+    assertThat(work).isNotDone();
+    assertThat(held.isHeld()).isTrue();
+
+    work.complete("late");
     TestApp.eventually(() -> !app.isLocked("a"));
-    assertThat(work).isCancelled();
   }
 
   @Test

@@ -26,7 +26,7 @@ final class Instance implements AutoCloseable {
   private final Process process;
   private String base;
 
-  Instance(String lockUrl, String databaseUrl, Path log) throws IOException {
+  Instance(String lockStore, String databaseUrl, Path log) throws IOException {
     this.log = log;
     process =
         new ProcessBuilder(
@@ -36,7 +36,7 @@ final class Instance implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-jar",
                 System.getProperty("inventory.jar"),
-                "--latchkey.url=" + lockUrl,
+                lockStore,
                 "--latchkey.default-wait=2m",
                 "--spring.datasource.url=" + databaseUrl,
                 "--server.address=127.0.0.1",

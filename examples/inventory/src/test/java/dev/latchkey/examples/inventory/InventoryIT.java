@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.latchkey.jdbc.FenceGuard;
-import dev.latchkey.servers.EtcdServer;
+import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
 import dev.latchkey.servers.RedisServer;
 import java.nio.file.Path;
@@ -14,36 +14,36 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.stream.LongStream;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** Two instances sell from one database. Between the tests, only the lock store's URL changes. */
+/** Two instances start together on a new database, and sell from it. */
 class InventoryIT {
   private static final long UNITS = 60;
   private static final long BUYERS = 100;
 
-  @AutoClose private static final PostgresServer DATABASE = new PostgresServer().start();
   @TempDir Path logs;
 
   @Test
-  void oversellsNothingOnRedis() throws Exception {
-    try (RedisServer redis = new RedisServer().start()) {
-      sellOut(redis.url(), "kettle");
+  void oversellsNothingFromPostgresWithLocksOnRedis() throws Exception {
+    try (PostgresServer database = new PostgresServer().start();
+        RedisServer redis = new RedisServer().start()) {
+      sellOut(database.url(), "--latchkey.url=" + redis.url());
     }
   }
 
   @Test
-  void oversellsNothingOnEtcd() throws Exception {
-    try (EtcdServer etcd = new EtcdServer().start()) {
-      sellOut(etcd.url(), "toaster");
+  void oversellsNothingFromMariaDbWithLocksInTheSameDatabase() throws Exception {
+    try (MySqlServer database = new MySqlServer().start()) {
+      sellOut(database.url(), "--latchkey.use=datasource");
     }
   }
 
-  private void sellOut(String lockUrl, String sku) throws Exception {
-    try (Instance one = new Instance(lockUrl, DATABASE.url(), logs.resolve("one.log"));
-        Instance two = new Instance(lockUrl, DATABASE.url(), logs.resolve("two.log"))) {
+  private void sellOut(String databaseUrl, String lockStore) throws Exception {
+    String sku = "kettle";
+    try (Instance one = new Instance(lockStore, databaseUrl, logs.resolve("one.log"));
+        Instance two = new Instance(lockStore, databaseUrl, logs.resolve("two.log"))) {
       one.awaitStart();
       two.awaitStart();
       String item = "/stock/" + sku;
@@ -66,15 +66,17 @@ class InventoryIT {
               two.send("GET", "/actuator/metrics/latchkey.wait?tag=group:sku").join().statusCode())
           .isEqualTo(200);
 
-      overtake(sku);
+      assertThat(one.log() + two.log()).doesNotContain("can lose another holder's writes");
+
+      overtake(databaseUrl, sku);
       assertThat(one.send("PUT", item + "?units=1").join().statusCode()).isEqualTo(503);
       assertThat(two.send("GET", item).join().body()).isEqualTo("0");
     }
   }
 
   /** Passes the guard as a later holder would, so that the instances' tokens are stale. */
-  private static void overtake(String sku) throws SQLException {
-    DataSource database = new DriverManagerDataSource(DATABASE.url());
+  private static void overtake(String databaseUrl, String sku) throws SQLException {
+    DataSource database = new DriverManagerDataSource(databaseUrl);
     try (Connection connection = database.getConnection()) {
       connection.setAutoCommit(false);
       FenceGuard.on(database).check(connection, "sku:" + sku, Long.MAX_VALUE);

@@ -2,12 +2,14 @@ package dev.latchkey.spring.internal.advice;
 
 import dev.latchkey.spring.Locked;
 import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 
@@ -26,12 +28,13 @@ final class CommitCheck implements BeanPostProcessor, TransactionExecutionListen
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     if (bean instanceof ConfigurableTransactionManager manager) {
-      List<TransactionExecutionListener> listeners =
-          new ArrayList<>(manager.getTransactionExecutionListeners());
-      if (!listeners.contains(this)) {
-        listeners.add(this);
-        manager.setTransactionExecutionListeners(listeners);
+      Set<TransactionExecutionListener> listeners =
+          new LinkedHashSet<>(manager.getTransactionExecutionListeners());
+      if (bean instanceof PlatformTransactionManager threadBound) {
+        listeners.add(new OpenTransaction.Listener(threadBound));
       }
+      listeners.add(this);
+      manager.setTransactionExecutionListeners(new ArrayList<>(listeners));
     }
     return bean;
   }

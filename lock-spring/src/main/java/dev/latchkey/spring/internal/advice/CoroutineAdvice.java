@@ -1,13 +1,9 @@
 package dev.latchkey.spring.internal.advice;
 
-import java.lang.reflect.Method;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.aop.support.ComposablePointcut;
-import org.springframework.aop.support.DefaultPointcutAdvisor;
-import org.springframework.aop.support.StaticMethodMatcher;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 
@@ -19,16 +15,7 @@ final class CoroutineAdvice implements MethodInterceptor {
   private CoroutineAdvice() {}
 
   static Advisor advisor() {
-    var coroutines =
-        new StaticMethodMatcher() {
-          @Override
-          public boolean matches(Method method, Class<?> type) {
-            return CoroutineMethods.matches(method);
-          }
-        };
-    return new DefaultPointcutAdvisor(
-        new ComposablePointcut(LockedAdvisor.LOCKED_METHODS).intersection(coroutines),
-        new CoroutineAdvice());
+    return LockedAdvisor.inner(CoroutineMethods::matches, new CoroutineAdvice());
   }
 
   @Override

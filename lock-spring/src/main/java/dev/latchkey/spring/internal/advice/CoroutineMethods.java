@@ -55,7 +55,7 @@ final class CoroutineMethods {
               + " org.jetbrains.kotlin:kotlin-reflect");
     }
     if (!givesFlow(method)) {
-      ReturnKind.refuseDeferredWork(resultType(method));
+      DeferredWork.refuse(resultType(method));
     }
   }
 

@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -119,8 +120,10 @@ final class KeyExpression {
   }
 
   private void checkProperty(@Nullable Class<?> type, String name) {
+    // Spring 7 reads a property of an Optional from the value inside.
     if (type != null
         && isExact(type)
+        && type != Optional.class
         && !type.isArray()
         && BeanUtils.getPropertyDescriptor(type, name) == null
         && !ClassUtils.hasMethod(type, name)

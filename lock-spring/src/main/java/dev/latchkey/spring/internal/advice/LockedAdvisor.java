@@ -1,9 +1,16 @@
 package dev.latchkey.spring.internal.advice;
 
 import dev.latchkey.spring.Locked;
+import java.lang.reflect.Method;
+import java.util.function.Predicate;
 import org.aopalliance.aop.Advice;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.ComposablePointcut;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.aop.support.StaticMethodMatcher;
 import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
@@ -22,6 +29,22 @@ public final class LockedAdvisor implements PointcutAdvisor, Ordered {
   LockedAdvisor(LockedInterceptor interceptor, BeanFactory beans) {
     this.interceptor = interceptor;
     this.beans = beans;
+  }
+
+  /**
+   * Returns an advisor for some {@link Locked} methods. It has the lowest precedence, like that of
+   * transactions, and is inside that one if its bean is defined later.
+   */
+  static Advisor inner(Predicate<Method> applies, Advice advice) {
+    var chosen =
+        new StaticMethodMatcher() {
+          @Override
+          public boolean matches(Method method, Class<?> type) {
+            return applies.test(AopUtils.getMostSpecificMethod(method, type));
+          }
+        };
+    return new DefaultPointcutAdvisor(
+        new ComposablePointcut(LOCKED_METHODS).intersection(chosen), advice);
   }
 
   @Override

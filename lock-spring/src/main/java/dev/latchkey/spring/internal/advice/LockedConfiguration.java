@@ -1,13 +1,8 @@
 package dev.latchkey.spring.internal.advice;
 
 import dev.latchkey.spring.Locked;
-import java.lang.reflect.Method;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.config.AopConfigUtils;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.aop.support.ComposablePointcut;
-import org.springframework.aop.support.DefaultPointcutAdvisor;
-import org.springframework.aop.support.StaticMethodMatcher;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -58,20 +53,23 @@ public final class LockedConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnClass(name = "reactor.core.publisher.Flux")
     Advisor lockedReactiveTransactionAdvisor() {
-      var publishers =
-          new StaticMethodMatcher() {
-            @Override
-            public boolean matches(Method method, Class<?> type) {
-              return ReturnKind.isPublisher(AopUtils.getMostSpecificMethod(method, type));
-            }
-          };
-      return new DefaultPointcutAdvisor(
-          new ComposablePointcut(LockedAdvisor.LOCKED_METHODS).intersection(publishers),
-          new ReactiveTransactionAdvice());
+      return LockedAdvisor.inner(ReturnKind::isPublisher, new ReactiveTransactionAdvice());
     }
   }
 
-  // Defined after the advisors of transactions, and so inside them.
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static EarlyReferenceCheck lockedEarlyReferenceCheck() {
+    return new EarlyReferenceCheck();
+  }
+
+  // These two are defined after the advisors of transactions, and so are inside them.
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  Advisor lockedBodyAdvisor(LockedInterceptor interceptor) {
+    return BodyAdvice.advisor(interceptor);
+  }
+
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   @ConditionalOnClass(name = "kotlinx.coroutines.reactor.MonoKt")

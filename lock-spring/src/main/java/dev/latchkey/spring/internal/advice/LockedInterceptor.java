@@ -9,7 +9,6 @@ import dev.latchkey.LockLostException;
 import dev.latchkey.spring.Locked;
 import dev.latchkey.spring.internal.config.LatchkeyProperties;
 import java.lang.reflect.Method;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -37,15 +36,21 @@ final class LockedInterceptor implements MethodInterceptor {
 
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-    Class<?> type = AopProxyUtils.ultimateTargetClass(requireNonNull(invocation.getThis()));
-    LockedMethod method = parse(invocation.getMethod(), type);
+    LockedMethod method = parse(invocation);
     DistributedLock lock = method.lock(client.get(), invocation.getArguments());
+    method.prepareCall(lock);
     return switch (method.returnKind()) {
       case BLOCKING -> callBlocking(method, lock, invocation);
       case STAGE -> new StageCall(method, invocation).start(lock);
       case REACTOR -> ReactorCall.publisher(method, lock, (ProxyMethodInvocation) invocation);
       case COROUTINE -> CoroutineCall.start(method, lock, (ProxyMethodInvocation) invocation);
     };
+  }
+
+  /** Returns the settings of the method that is being called. */
+  LockedMethod parse(MethodInvocation invocation) {
+    Class<?> type = AopProxyUtils.ultimateTargetClass(requireNonNull(invocation.getThis()));
+    return parse(invocation.getMethod(), type);
   }
 
   /** Returns a method's settings, or throws {@link IllegalStateException} if they are wrong. */
@@ -56,11 +61,14 @@ final class LockedInterceptor implements MethodInterceptor {
       return known;
     }
     Method declared = AopUtils.getMostSpecificMethod(method, type);
-    Duration defaultWait = beans.getBean(LatchkeyProperties.class).parsedDefaultWait();
+    LatchkeyProperties properties = beans.getBean(LatchkeyProperties.class);
     try {
-      LockedMethod parsed = new LockedMethod(declared, type, defaultWait, beans);
-      methods.put(key, parsed);
-      return parsed;
+      LockedMethod parsed = new LockedMethod(declared, type, properties, beans);
+      // Calls through an interface share the declared method's state, such as its one warning.
+      LockedMethod shared =
+          methods.computeIfAbsent(new MethodClassKey(declared, type), absent -> parsed);
+      methods.put(key, shared);
+      return shared;
     } catch (IllegalArgumentException e) {
       throw new IllegalStateException(LockedMethod.describe(declared) + ": " + e.getMessage(), e);
     }
@@ -79,9 +87,7 @@ final class LockedInterceptor implements MethodInterceptor {
     }
     Object result;
     try {
-      if (method.joinsOpenTransaction()) {
-        CallerTransaction.keepUntilCompletion(hold);
-      }
+      method.keepUntilCompletion(hold);
       result = hold.run(invocation);
       hold.check();
     } catch (Throwable failure) {

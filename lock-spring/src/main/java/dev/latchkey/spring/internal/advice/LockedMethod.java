@@ -12,7 +12,6 @@ import dev.latchkey.spi.Failures;
 import dev.latchkey.spring.Locked;
 import dev.latchkey.spring.internal.config.LatchkeyProperties;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -23,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
@@ -31,8 +31,7 @@ import org.springframework.util.ClassUtils;
 /** What one method's {@link Locked} annotation asks for, parsed and checked once. */
 final class LockedMethod {
   private static final boolean HAS_TRANSACTIONS =
-      ClassUtils.isPresent(
-          "org.springframework.transaction.TransactionManager", Locked.class.getClassLoader());
+      isPresent("org.springframework.transaction.TransactionManager");
 
   private final Method method;
   private final Locked locked;
@@ -41,17 +40,17 @@ final class LockedMethod {
   private final @Nullable Object skippedCoroutineResult;
   private final Duration wait;
   private final @Nullable Duration maxHold;
-  private final boolean mayJoinTransaction;
+  private final @Nullable MethodTransaction transaction;
+  private final @Nullable StaleReadCheck staleReads;
+  private final @Nullable MethodFence fence;
   private final boolean hasOwnThread;
 
   /** Parses the annotation, or throws {@link IllegalArgumentException} saying what is wrong. */
-  LockedMethod(Method method, Class<?> type, Duration defaultWait, ConfigurableBeanFactory beans) {
+  LockedMethod(
+      Method method, Class<?> type, LatchkeyProperties properties, ConfigurableBeanFactory beans) {
     this.method = method;
     locked = requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, Locked.class));
-    if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0) {
-      throw new IllegalArgumentException(
-          "a private, static or final method cannot be intercepted, and would run with no lock");
-    }
+    ProxyCoverage.checkDeclaration(method, type);
     UnaryOperator<String> resolve =
         text -> requireNonNull(beans.resolveEmbeddedValue(text)).strip();
     names = new LockNames(resolve.apply(locked.name()), locked.key(), method, beans);
@@ -73,12 +72,20 @@ final class LockedMethod {
     }
     wait =
         duration("waitFor", resolve.apply(locked.waitFor()))
-            .orElse(locked.skipIfBusy() ? Duration.ZERO : defaultWait);
+            .orElse(locked.skipIfBusy() ? Duration.ZERO : properties.parsedDefaultWait());
     maxHold = duration("maxHold", resolve.apply(locked.maxHold())).orElse(null);
     if (Duration.ZERO.equals(maxHold)) {
       throw new IllegalArgumentException("maxHold must be positive");
     }
-    mayJoinTransaction = HAS_TRANSACTIONS && CallerTransaction.isJoinedBy(method, type);
+    if (locked.fenced() || locked.interruptOnLoss()) {
+      checkWorksOnOneThread();
+    }
+    transaction = HAS_TRANSACTIONS ? new MethodTransaction(method, type, beans) : null;
+    staleReads =
+        transaction == null
+            ? null
+            : new StaleReadCheck(describe(method), transaction, properties.staleReads());
+    fence = locked.fenced() ? fence(transaction, properties, beans) : null;
     hasOwnThread =
         AnnotatedElementUtils.hasAnnotation(method, Async.class)
             || AnnotatedElementUtils.hasAnnotation(type, Async.class);
@@ -133,7 +140,36 @@ final class LockedMethod {
 
   /** Returns whether a call made now works inside a transaction that is open on this thread. */
   boolean joinsOpenTransaction() {
-    return mayJoinTransaction && CallerTransaction.isOpen();
+    return transaction != null && transaction.joinsOpen();
+  }
+
+  /** Keeps a hold until the end of every transaction of this thread that the method joins. */
+  void keepUntilCompletion(MethodHold hold) {
+    if (transaction != null) {
+      transaction.keepUntilCompletion(hold);
+    }
+  }
+
+  /** Does what must come before the lock and the transaction. */
+  void prepareCall(DistributedLock lock) {
+    // Data that was read under this very lock is not stale.
+    if (staleReads != null && !lock.isHeldByCurrentThread()) {
+      staleReads.check();
+    }
+    fence().ifPresent(MethodFence::prepare);
+  }
+
+  Optional<MethodFence> fence() {
+    return Optional.ofNullable(fence);
+  }
+
+  boolean interruptsOnLoss() {
+    return locked.interruptOnLoss();
+  }
+
+  @Override
+  public String toString() {
+    return describe(method);
   }
 
   /**
@@ -150,6 +186,37 @@ final class LockedMethod {
 
   static String describe(Method method) {
     return "@Locked on " + ClassUtils.getQualifiedMethodName(method);
+  }
+
+  private void checkWorksOnOneThread() {
+    if (ReturnKind.isPublisher(method)) {
+      throw new IllegalArgumentException(
+          "fenced and interruptOnLoss need work that stays on one thread, which that of a publisher"
+              + " or a coroutine does not");
+    }
+  }
+
+  private MethodFence fence(
+      @Nullable MethodTransaction own, LatchkeyProperties properties, BeanFactory beans) {
+    if (locked.shared()) {
+      throw new IllegalArgumentException(
+          "a shared lock cannot be fenced, since readers would refuse each other");
+    }
+    if (own == null || !own.isReadWrite()) {
+      throw new IllegalArgumentException(
+          "fenced needs @Transactional on this method, not read-only and with a propagation that"
+              + " always gives a transaction");
+    }
+    if (!isPresent("dev.latchkey.jdbc.FenceGuard")
+        || !isPresent("org.springframework.jdbc.datasource.DataSourceUtils")) {
+      throw new IllegalArgumentException(
+          "fenced needs the dependencies dev.latchkey:lock-jdbc and spring-jdbc");
+    }
+    return new MethodFence(own, wait, properties.create(), beans);
+  }
+
+  static boolean isPresent(String className) {
+    return ClassUtils.isPresent(className, Locked.class.getClassLoader());
   }
 
   private void checkSeveralAllowed() {

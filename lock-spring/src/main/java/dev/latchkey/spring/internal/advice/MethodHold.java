@@ -10,6 +10,7 @@ import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spring.Locked;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -31,13 +32,20 @@ public final class MethodHold {
   private volatile boolean committed;
 
   /** Creates a hold with one user, the call. */
-  MethodHold(LockHandle handle) {
+  public MethodHold(LockHandle handle) {
     this.handle = handle;
   }
 
   /** Returns the holds whose methods are running on this thread, outermost first. */
   public static List<MethodHold> onThisThread() {
     return requireNonNullElse(RUNNING.get(), List.of());
+  }
+
+  /**
+   * Returns the hold of the method that was called last, of those that are running on this thread.
+   */
+  public static Optional<MethodHold> innermost() {
+    return onThisThread().stream().reduce((outer, inner) -> inner);
   }
 
   public LockHandle handle() {
@@ -54,7 +62,7 @@ public final class MethodHold {
   }
 
   /** Makes this the thread's current hold, and the parent of its work in a trace. */
-  CallTrace.Scope enter() {
+  public CallTrace.Scope enter() {
     List<MethodHold> outer = onThisThread();
     RUNNING.set(Stream.concat(outer.stream(), Stream.of(this)).toList());
     CallTrace.Scope traced = CallTrace.of(handle).enter();
@@ -95,6 +103,18 @@ public final class MethodHold {
       if (!committed) {
         throw lost;
       }
+    }
+  }
+
+  /** Removes the user that is a transaction, which has ended. */
+  void leaveAfterTransaction(boolean hasCommitted) {
+    if (hasCommitted) {
+      markCommitted();
+    }
+    try {
+      leave();
+    } catch (LockLostException ignored) {
+      // The transaction has failed already, and the client's listeners hear of the loss.
     }
   }
 

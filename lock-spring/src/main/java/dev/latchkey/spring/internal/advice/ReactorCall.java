@@ -29,7 +29,7 @@ final class ReactorCall {
     request = method.request(lock);
     hold = request.thenApply(MethodHold::new);
     if (method.joinsOpenTransaction()) {
-      hold.thenAccept(CallerTransaction::keepUntilCompletion);
+      hold.thenAccept(method::keepUntilCompletion);
     }
   }
 

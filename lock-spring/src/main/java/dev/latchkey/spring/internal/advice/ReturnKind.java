@@ -2,13 +2,9 @@ package dev.latchkey.spring.internal.advice;
 
 import java.lang.reflect.Method;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Flow;
-import java.util.concurrent.Future;
-import java.util.stream.Stream;
-import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
 
 /** How to tell that a method's work is over. */
 enum ReturnKind {
@@ -34,6 +30,7 @@ enum ReturnKind {
       CoroutineMethods.check(method);
       return COROUTINE;
     }
+    DeferredWork.refuseInside(ResolvableType.forMethodReturnType(method));
     Class<?> type = method.getReturnType();
     if (type == CompletionStage.class || type == CompletableFuture.class) {
       return STAGE;
@@ -41,20 +38,8 @@ enum ReturnKind {
     if (isPublisher(method)) {
       return REACTOR;
     }
-    refuseDeferredWork(type);
+    DeferredWork.refuse(type);
     return BLOCKING;
-  }
-
-  static void refuseDeferredWork(Class<?> type) {
-    if (Stream.of(Future.class, CompletionStage.class, Flow.Publisher.class, Callable.class)
-            .anyMatch(deferred -> deferred.isAssignableFrom(type))
-        || CoroutineMethods.isDeferredWork(type)
-        || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null) {
-      throw new IllegalArgumentException(
-          "the lock would be released before the work behind a "
-              + type.getName()
-              + " is done; return a CompletionStage, CompletableFuture, Mono or Flux");
-    }
   }
 
   /** Returns whether the method's work passes through its advice as a publisher. */

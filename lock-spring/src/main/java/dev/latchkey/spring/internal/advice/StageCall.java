@@ -41,24 +41,19 @@ final class StageCall {
     return result;
   }
 
+  /** A cancel is not passed on: it would complete the work's future, but not stop the work. */
   private void run(MethodHold hold) {
     CompletionStage<?> work = result.isDone() ? completedFuture(null) : callMethod(hold);
     work.whenComplete(
         (value, failure) ->
             hold.leaveAsync()
                 .whenComplete((none, lost) -> finish(value, failure != null ? failure : lost)));
-    result.whenComplete(
-        (value, failure) -> {
-          if (result.isCancelled()) {
-            work.toCompletableFuture().cancel(true);
-          }
-        });
   }
 
   private CompletionStage<?> callMethod(MethodHold hold) {
     try {
       if (joinsTransaction) {
-        CallerTransaction.keepUntilCompletion(hold);
+        method.keepUntilCompletion(hold);
       }
       return (CompletionStage<?>)
           requireNonNull(hold.run(invocation), "A @Locked method returned null, not a stage");

@@ -26,7 +26,7 @@ final class CronFiring implements Firing {
   private static final Duration SHORTEST_RECORD = Duration.ofHours(1);
 
   /** Consul keeps no claim for longer. */
-  static final Duration LONGEST_RECORD = Duration.ofHours(48);
+  static final Duration LONGEST_RECORD = Duration.ofDays(2);
 
   /** A record that is further ahead than this comes of a wrong clock, and not of a slow start. */
   private static final Duration NOTABLE_LEAD = Duration.ofMinutes(1);

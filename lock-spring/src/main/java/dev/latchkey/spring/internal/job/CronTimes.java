@@ -16,7 +16,7 @@ import org.springframework.scheduling.support.SimpleTriggerContext;
 /** Passes on a cron trigger's times, and remembers them, since a task is not told its own. */
 final class CronTimes implements Trigger {
   private final Trigger cron;
-  private Clock clock = Clock.systemDefaultZone();
+  private Clock clock = Clock.systemUTC();
   private @Nullable Instant previous;
   private @Nullable Instant next;
 

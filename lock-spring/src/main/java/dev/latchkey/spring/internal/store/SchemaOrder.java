@@ -55,9 +55,10 @@ public final class SchemaOrder {
     };
   }
 
-  private static void migrateBefore(String name, BeanFactory beans) {
+  /** Runs the migrations that have not run yet, for the sake of the bean or guard of this name. */
+  public static void migrateBefore(String name, BeanFactory beans) {
     try {
-      beans.getBean(Migrated.class);
+      beans.getBeanProvider(Migrated.class).getIfAvailable();
     } catch (BeanCreationException e) {
       if (!e.contains(BeanCurrentlyInCreationException.class)) {
         throw e;
