@@ -26,7 +26,7 @@ import javax.sql.DataSource;
 public final class FenceGuard {
   private static final Duration DEFAULT_WAIT = Duration.ofSeconds(10);
 
-  /** HSQLDB takes no timeout above 32,767 s. */
+  /** Some drivers take no timeout above 32,767 s. */
   private static final Duration LONGEST_WAIT = Duration.ofHours(9);
 
   private final FenceTable table;
@@ -82,7 +82,7 @@ public final class FenceGuard {
    * @param resource usually the lock's name; all of its tokens must come from the same lock
    * @param wait how long to wait for another transaction that has checked this resource: zero or
    *     more, of which up to nine hours are used. All databases but PostgreSQL and H2 round it up
-   *     to a second or more.
+   *     to a second or more. Derby keeps to its own lock timeout, and HSQLDB has no limit.
    * @throws StaleTokenException if a later holder has passed; roll the transaction back
    * @throws SQLTimeoutException if that other transaction stayed open; roll this one back
    * @throws IllegalStateException if the connection is in auto-commit mode

@@ -55,6 +55,9 @@ class FenceWaitTest {
         // The wait is for an update of one resource's row, and for the insert of the other's.
         for (String resource : new String[] {"old", "new"}) {
           guard.check(hung, resource, 7);
+          if (kind == Engine.HSQLDB) {
+            continue; // It has no way to limit a wait for a row.
+          }
           assertThatThrownBy(() -> guard.check(next, resource, 8, Duration.ZERO))
               .isInstanceOf(SQLTimeoutException.class)
               .hasMessageContainingAll(resource, "an earlier holder's transaction is still open");

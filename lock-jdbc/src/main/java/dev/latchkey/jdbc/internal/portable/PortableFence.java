@@ -27,8 +27,8 @@ public final class PortableFence implements FenceTable {
   private static final String INSERT =
       "INSERT INTO latchkey_fence (fence_key, fence_token) VALUES (?, ?)";
 
-  /** A wait that ran out, where that is no SQLTimeoutException: HSQLDB, Derby, Db2, SQL Server. */
-  private static final Set<String> TIMEOUT_STATES = Set.of("40502", "40XL1", "57014", "HY008");
+  /** A wait that ran out, where that is no SQLTimeoutException: Derby, Db2, SQL Server. */
+  private static final Set<String> TIMEOUT_STATES = Set.of( "40XL1", "57014", "HY008");
 
   /** For a plain read, on a database whose readers wait for writers. */
   private static final int READ_SECONDS = 10;
