@@ -71,6 +71,16 @@ public interface DistributedLock extends Lock {
   DistributedLock withMaxHold(Duration longest);
 
   /**
+   * Returns a view of this lock with its own {@link Locks.Builder#retain}, which zero turns off.
+   * Only a plain lock and an {@code allOf} are ever retained.
+   *
+   * @throws IllegalArgumentException unless the duration is from zero to a day
+   */
+  default DistributedLock withRetain(Duration longest) {
+    return this;
+  }
+
+  /**
    * Closes {@link #currentHold()}.
    *
    * @throws IllegalMonitorStateException if this thread has no hold

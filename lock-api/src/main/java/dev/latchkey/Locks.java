@@ -118,6 +118,18 @@ public final class Locks {
     }
 
     /**
+     * Lets this client keep a plain lock for up to this long after releasing it, so that its next
+     * acquire needs no call to the store: from zero, the default, to a day.
+     *
+     * <p>Meanwhile another client's {@code tryLock()} finds the lock busy. A client that waits gets
+     * it within a few round trips on a store that wakes waiters, and otherwise within this time.
+     */
+    public Builder retain(Duration longest) {
+      options.retain(longest);
+      return this;
+    }
+
+    /**
      * Sets how many acquire calls may be under way at once: at least 1, and 50,000 by default. One
      * more fails at once with {@link LockUnavailableException}. Re-entries do not count.
      */

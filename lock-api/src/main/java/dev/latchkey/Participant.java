@@ -66,4 +66,12 @@ public interface Participant {
   default List<String> waitsFor() {
     return List.of();
   }
+
+  /**
+   * Returns whether this is a grant that its client {@linkplain Locks.Builder#retain retains}. It
+   * shows about a second after the first release, and stays so while short holds use the grant.
+   */
+  default boolean isRetained() {
+    return false;
+  }
 }

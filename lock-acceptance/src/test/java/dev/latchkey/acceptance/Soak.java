@@ -25,6 +25,12 @@ final class Soak extends Script {
   @Option(names = "--for", paramLabel = "DURATION", description = "On each store. Default: 5m.")
   private Duration duration = Duration.ofMinutes(5);
 
+  @Option(
+      names = "--operations",
+      paramLabel = "N",
+      description = "Works harder, and goes on until each store has had this many.")
+  private long operations;
+
   @Option(names = "--jobs", paramLabel = "N", description = "Stores at once. Default: 1.")
   private int jobs = 1;
 
@@ -66,7 +72,8 @@ final class Soak extends Script {
 
   private Optional<HistoryResult> soak(Deployment deployment) {
     try (StoreFixture fixture = deployment.start().fixture().withLease(lease)) {
-      HistoryResult result = HistoryRun.on(fixture).seed(seed).duration(duration).run();
+      HistoryResult result =
+          HistoryRun.on(fixture).seed(seed).duration(duration).operations(operations).run();
       System.out.println(deployment + ": " + result);
       return Optional.of(result);
     } catch (InterruptedException | RuntimeException e) {

@@ -26,4 +26,9 @@ public interface Request {
    * Safe from any thread. Hints may be lost or repeated: a periodic check stands behind them.
    */
   void wake();
+
+  /** Returns whether the engine may call {@link Ticket#whenWanted} once this is granted. */
+  default boolean mayBeRetained() {
+    return false;
+  }
 }

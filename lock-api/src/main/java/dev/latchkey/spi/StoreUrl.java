@@ -42,6 +42,7 @@ public final class StoreUrl {
           "closeGrace",
           "maxWaiters",
           "deadlocks",
+          "retain",
           "connect",
           "create",
           "passwordFile",

@@ -43,6 +43,16 @@ public interface Ticket {
   }
 
   /**
+   * Returns a stage that ends once another request waits for this grant, or has since it was made.
+   * The engine calls it at most once, as it begins to retain a grant that was made at once, and
+   * gives the grant back when the stage succeeds or fails. By default it never ends, and other
+   * clients then wait until the time to retain is up.
+   */
+  default CompletionStage<?> whenWanted() {
+    return new CompletableFuture<>();
+  }
+
+  /**
    * Ensures that every later grant that conflicts with this one, to requests already queued too,
    * gets a token above {@code floor}. Gives false if this grant is gone.
    */

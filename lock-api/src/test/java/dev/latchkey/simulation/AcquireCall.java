@@ -149,6 +149,9 @@ final class AcquireCall {
     ObservedTicket request = history.checkNewHold(client, handle);
     if (request != null) {
       requests.add(request);
+      if (calledAtByOwnClock > request.retainedUntil) {
+        world.fail(Property.PROGRESS, held, held + " was retained for longer than its client may");
+      }
       if (wanted.isFair()) {
         history.checkOrder(request, token, calledAt);
       }

@@ -54,7 +54,8 @@ final class ClientProcess implements Executor {
             "",
             scenario.nests() ? List.of(deadlockListener()) : List.of(),
             null,
-            scenario.nests() ? world.deadlocks.nextPolicy() : DeadlockPolicy.REPORT);
+            scenario.nests() ? world.deadlocks.nextPolicy() : DeadlockPolicy.REPORT,
+            ofNanos(scenario.retain(number)));
     HexFormat hex = HexFormat.of();
     String id = hex.toHexDigits((short) number) + hex.toHexDigits(scenario.seed());
     this.context = new Context(settings, Loop.driven(this::clock), id);

@@ -10,11 +10,12 @@ import dev.latchkey.spi.Request;
 import dev.latchkey.spi.Ticket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One request as the engine and its store see it. It changes no call and no answer. */
+/** One request as the engine and its store see it. It changes no call, and only one answer. */
 final class ObservedTicket implements Ticket {
   final Client client;
   final Request request;
@@ -33,6 +34,9 @@ final class ObservedTicket implements Ticket {
   long revokedAt = Nanos.NEVER;
 
   long releasedAt = Nanos.NEVER;
+
+  /** After this, by its client's clock, no new call may get its grant. */
+  long retainedUntil = Nanos.NEVER;
 
   private final World world;
   private final LockHistory history;
@@ -96,6 +100,23 @@ final class ObservedTicket implements Ticket {
   @Override
   public CompletionStage<Void> describeWaiting(String description) {
     return observe(() -> ticket.describeWaiting(description), done -> {});
+  }
+
+  /** The store's word that somebody waits may come for no reason, or never. */
+  @Override
+  public CompletionStage<?> whenWanted() {
+    note("retained", 0);
+    world.count(Count.GRANTS_RETAINED);
+    retainedUntil = client.process.clock() + client.process.context.settings().retain().toNanos();
+    CompletableFuture<Boolean> wanted = new CompletableFuture<>();
+    switch (world.dice.below(3)) {
+      case 0 ->
+          client.process.after(
+              world.dice.anyScale(world.scenario.lease()), () -> wanted.complete(true));
+      case 1 -> ticket.whenWanted().whenComplete((done, failure) -> wanted.complete(true));
+      default -> {}
+    }
+    return wanted;
   }
 
   @Override

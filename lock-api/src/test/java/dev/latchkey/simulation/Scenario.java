@@ -153,6 +153,14 @@ record Scenario(
     return isCalm() && !stores.contains(StoreKind.RECORD);
   }
 
+  /** In one run in three, most clients retain their grants, each for a time of its own. */
+  long retain(int client) {
+    Dice dice = new Dice(seed * 31 + client);
+    return seed % 3 != 0 || conditions == Conditions.OVERLOAD || dice.oneIn(4)
+        ? 0
+        : dice.between(1, lease);
+  }
+
   boolean isRough() {
     return conditions == Conditions.ROUGH;
   }

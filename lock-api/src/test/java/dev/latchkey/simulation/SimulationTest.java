@@ -37,6 +37,7 @@ class SimulationTest {
                 Count.BUSY,
                 Count.CANCELLED,
                 Count.CLAIMS_WON,
+                Count.GRANTS_RETAINED,
                 Count.HOLDS_LOST,
                 Count.MESSAGE_FAULTS,
                 Count.OUTAGES))

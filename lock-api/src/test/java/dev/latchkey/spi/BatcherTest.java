@@ -28,7 +28,16 @@ class BatcherTest {
   private final StoreContext context =
       new Context(
           new Settings(
-              "", TIMEOUT, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT),
+              "",
+              TIMEOUT,
+              TIMEOUT,
+              TIMEOUT,
+              1,
+              "",
+              List.of(),
+              null,
+              DeadlockPolicy.REPORT,
+              Duration.ZERO),
           loop);
   private final List<List<Batcher.Call<String, String>>> batches = new CopyOnWriteArrayList<>();
   private final List<CompletableFuture<Void>> replies = new CopyOnWriteArrayList<>();

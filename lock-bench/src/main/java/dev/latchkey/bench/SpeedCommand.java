@@ -20,17 +20,6 @@ import picocli.CommandLine.Option;
 /** {@code bench speed}. */
 @Command(name = "speed", description = "Races Latchkey against each store's own lock clients.")
 final class SpeedCommand extends StoreCommand<SpeedResult> {
-  private static final List<Store> WITH_PEERS =
-      List.of(
-          Store.REDIS,
-          Store.REDLOCK,
-          Store.ZOOKEEPER,
-          Store.ETCD,
-          Store.CONSUL,
-          Store.POSTGRESQL,
-          Store.MONGODB,
-          Store.DYNAMODB,
-          Store.AZURE);
 
   @Option(
       names = "--workloads",
@@ -69,12 +58,11 @@ final class SpeedCommand extends StoreCommand<SpeedResult> {
   int rounds = 5;
 
   SpeedCommand() {
-    super(SpeedResult.class, WITH_PEERS);
+    super(SpeedResult.class, List.of(Store.values()));
   }
 
   @Override
   void validate() {
-    require(WITH_PEERS.containsAll(stores), "Speed is measured only on " + WITH_PEERS);
     require(rounds > 0, "--rounds must be at least 1");
     require(round.toMillis() > 0, "--round must be at least 1ms");
     require(!warmUp.isNegative(), "--warm-up must not be negative");

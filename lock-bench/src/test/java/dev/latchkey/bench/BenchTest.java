@@ -36,7 +36,11 @@ class BenchTest {
     assertThat(Files.readString(page))
         .startsWith("Before\n<!-- bench speed -->\n")
         .contains(
-            "| hot-delay | Latchkey |", "| hot-fair | Redisson `RFairLock` |", "| spread | Floor")
+            "| hot-delay | Latchkey |",
+            "| hot-fair | Redisson `RFairLock` |",
+            "| spread | Floor",
+            "| affine | Latchkey |",
+            "| alternate-retain | Latchkey |")
         .doesNotContain("Stale")
         .endsWith("<!-- /bench speed -->\nAfter\n");
     assertThat(folder.resolve("performance.svg")).isNotEmptyFile();
@@ -45,13 +49,19 @@ class BenchTest {
   @Test
   void scaleRunReportsItsCases() {
     int exitCode =
-        run("scale --stores redis --size 100 --cases names,waiters,fair-waiters", QUICK_JVM);
+        run(
+            "scale --stores redis --size 100 --cases names,waiters,fair-waiters,permits,crowd",
+            QUICK_JVM);
 
     assertThat(exitCode).as(output.toString()).isZero();
     assertThat(folder.resolve("scale.md"))
         .content(UTF_8)
         .contains(
-            "entries left in the store", "| 100 async waiters: overlaps | 0 |", "one hand-off");
+            "entries left in the store",
+            "| 100 async waiters: overlaps | 0 |",
+            "one hand-off",
+            "permits: bytes for one",
+            "clients on one name");
   }
 
   /** Under Sentinel the client finds its master itself, and must still be behind the slow link. */
@@ -78,7 +88,6 @@ class BenchTest {
   @CsvSource({
     "speed --stores redis --contenders curator, No contender 'curator'",
     "speed --workloads warm, hot-fair",
-    "speed --stores mariadb, Speed is measured only on",
     "speed --rounds 0, --rounds must be",
     "scale --section ../up, --section takes",
     "scale --size 5, --size must be",

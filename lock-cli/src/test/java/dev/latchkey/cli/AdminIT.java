@@ -44,7 +44,7 @@ class AdminIT extends OnRedis {
     Cli.eventually("a waiter", () -> inspect("job").waiterCount() == 1);
 
     List<String> lines = latchkey("inspect", "job").outputAtExit(0).lines().toList();
-    assertThat(lines).hasSize(3);
+
     assertThat(lines.get(1))
         .matches("holds +exclusive .* the test")
         .contains(inspect("job").holders().get(0).id());

@@ -26,6 +26,7 @@ final class ConsulDriver implements SessionDriver {
   final Slots slots = new Slots();
   final Gates gates;
   final Watches watches;
+  final Arrivals arrivals;
   final Sweeper sweeper;
   private final SessionWaiters waiters = new SessionWaiters();
 
@@ -33,6 +34,7 @@ final class ConsulDriver implements SessionDriver {
     this.client = client;
     this.session = new ConsulSession(client, this::sessionEnded);
     this.watches = new Watches(client.agents, client.transactions, client.context);
+    this.arrivals = new Arrivals(client.agents);
     this.gates = new Gates(session);
     this.sweeper = new Sweeper(client, session, slots);
   }

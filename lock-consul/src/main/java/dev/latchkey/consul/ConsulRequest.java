@@ -145,6 +145,11 @@ final class ConsulRequest implements RequestDriver {
   }
 
   @Override
+  public CompletionStage<?> whenJoinedBehind(QueueEntry own) {
+    return driver.arrivals.await(own);
+  }
+
+  @Override
   public boolean hasTurn() {
     return hasTurn;
   }

@@ -108,6 +108,11 @@ final class EtcdRequest implements RequestDriver {
   }
 
   @Override
+  public CompletionStage<?> whenJoinedBehind(QueueEntry own) {
+    return session.watch.arrivals.await(own, session.watch::ensureOpen, this::readQueue);
+  }
+
+  @Override
   public boolean hasSessionEnded() {
     return group != null && group().lease.hasEnded();
   }

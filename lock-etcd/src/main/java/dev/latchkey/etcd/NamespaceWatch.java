@@ -9,12 +9,13 @@ import io.etcd.jetcd.options.WatchOption;
 import io.etcd.jetcd.watch.WatchEvent.EventType;
 import io.etcd.jetcd.watch.WatchResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's one watch, on the whole namespace. It is open only while requests wait, since every
- * write in the namespace reaches it.
+ * A session's one watch, on the whole namespace. It is open only while requests wait or grants are
+ * retained, since every write in the namespace reaches it.
  */
 final class NamespaceWatch {
   /** An idle watch still gets every write in the namespace. Opening it again costs two calls. */
@@ -22,6 +23,8 @@ final class NamespaceWatch {
 
   /** Waiters check for themselves meanwhile. Sooner, a watch that is refused would spin. */
   private static final Duration RETRY = Duration.ofMillis(500);
+
+  final Arrivals arrivals = new Arrivals();
 
   private final Watch watches;
   private final Layout layout;
@@ -61,7 +64,7 @@ final class NamespaceWatch {
       return;
     }
     // jetcd can cancel a watch only once the server has named it.
-    if (feed.started && waiters.stopWatchIfIdle()) {
+    if (feed.started && arrivals.isEmpty() && waiters.stopWatchIfIdle()) {
       drop(feed);
     } else {
       context.schedule(IDLE_CHECK, () -> closeIfIdle(feed));
@@ -76,7 +79,7 @@ final class NamespaceWatch {
   private synchronized void replace(Feed broken) {
     if (broken.equals(current)) {
       drop(broken);
-      if (!waiters.stopWatchIfIdle()) {
+      if (!waiters.stopWatchIfIdle() || !arrivals.isEmpty()) {
         ensureOpen();
       }
     }
@@ -84,6 +87,7 @@ final class NamespaceWatch {
 
   private void drop(Feed feed) {
     current = null;
+    arrivals.watchStopped();
     feed.close();
   }
 
@@ -130,9 +134,13 @@ final class NamespaceWatch {
       }
       if (response.isCreatedNotify()) {
         waiters.watchStarted(response.getHeader().getRevision());
+        arrivals.watchStarted();
         started = true;
       } else {
-        waiters.report(response.getEvents().stream().map(NamespaceWatch.this::translate).toList());
+        List<WatchEvent> events =
+            response.getEvents().stream().map(NamespaceWatch.this::translate).toList();
+        waiters.report(events);
+        events.forEach(arrivals::report);
       }
     }
 
@@ -146,6 +154,7 @@ final class NamespaceWatch {
     public void onCompleted() {
       if (over.compareAndSet(false, true)) {
         waiters.watchStopped();
+        arrivals.watchBroke();
         // Closed before jetcd resumes it, half a second on: a close that races that leaks the
         // watch.
         context.schedule(Duration.ZERO, () -> stop(this));

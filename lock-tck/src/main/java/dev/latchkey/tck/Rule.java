@@ -13,6 +13,7 @@ public enum Rule {
   COMPOSITES("1.7", "Composite locks keep their counts"),
   CLAIMS("1.8", "One caller wins a claim"),
   LEADERSHIP("1.9", "One leader at a time"),
+  RETENTION("1.10", "A retained grant goes back in time"),
   FAIRNESS("2.1", "A fair lock grants in order of arrival"),
   NO_STARVATION("2.2", "No waiter starves"),
   DEADLINES("2.3", "A timed wait ends on time"),

@@ -179,6 +179,21 @@ final class ZooKeeperCommands {
     return reply;
   }
 
+  /** Ends when a node's only child has company or goes, or when the connection changes. */
+  CompletionStage<?> untilNotAlone(String path) {
+    CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    handle.getChildren(
+        path,
+        event -> ended.complete(true),
+        (int code, String same, Object unused, List<String> children) -> {
+          if (code != Code.OK.intValue() || children.size() != 1) {
+            ended.complete(true);
+          }
+        },
+        null);
+    return ended;
+  }
+
   /** Gives the paths of this session's ephemeral nodes. */
   CompletionStage<Set<String>> ownNodes() {
     CompletableFuture<Set<String>> reply = new CompletableFuture<>();

@@ -127,6 +127,11 @@ final class ZooKeeperRequest implements RequestDriver {
   }
 
   @Override
+  public CompletionStage<?> whenJoinedBehind(QueueEntry own) {
+    return session.commands.untilNotAlone(queue);
+  }
+
+  @Override
   public boolean hasSessionEnded() {
     return session.hasEnded();
   }

@@ -91,6 +91,11 @@ public final class StoredParticipant implements Participant {
   }
 
   @Override
+  public boolean isRetained() {
+    return Descriptions.RETAINED.equals(fields.get(Descriptions.RETAIN));
+  }
+
+  @Override
   public List<String> waitsFor() {
     return note().map(note -> note.wanted().names()).orElse(List.of());
   }

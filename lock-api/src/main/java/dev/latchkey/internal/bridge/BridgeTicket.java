@@ -100,6 +100,12 @@ final class BridgeTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<?> whenWanted() {
+    return CompletableFuture.anyOf(
+        older.whenWanted().toCompletableFuture(), newer.whenWanted().toCompletableFuture());
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return context
         .ask(() -> older.raiseTokenFloor(floor))

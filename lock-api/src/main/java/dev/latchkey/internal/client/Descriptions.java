@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes and reads the text that says who made a request. It is part of the stored format: fields
  * as in a URL's query, {@code host=web-1&pid=7&thread=main&since=1700000000000}, and optionally
- * {@code owner}, {@code token}, {@code behind}, {@code at} and those of a {@link WaitNote}. A
- * reader ignores the fields that it does not know.
+ * {@code owner}, {@code token}, {@code behind}, {@code at}, {@code retain} and those of a {@link
+ * WaitNote}. A reader ignores the fields that it does not know.
  */
 public final class Descriptions {
   public static final String HOST = "host";
@@ -26,11 +26,16 @@ public final class Descriptions {
   public static final String TOKEN = "token";
   public static final String BEHIND = "behind";
   public static final String PLACE = "at";
+  public static final String RETAIN = "retain";
+
+  /** The value of {@link #RETAIN} once a grant is retained. Before that it is {@code may}. */
+  public static final String RETAINED = "now";
 
   /** Three such texts, at up to nine bytes a character, fit the 2,000 that stores allow. */
   static final int MAX_TEXT_LENGTH = 64;
 
-  private static final int MAX_LENGTH = 2_000;
+  /** Leaves room for {@link #withRetain}. */
+  private static final int MAX_LENGTH = 2_000 - 11;
 
   /** A place has several frames, and so may be this many times as long as another text. */
   private static final int PLACE_FACTOR = 5;
@@ -76,6 +81,11 @@ public final class Descriptions {
       description = of(client(length), details, length);
     }
     return description;
+  }
+
+  /** Marks the description of a request whose grant may be retained. Stores look for this field. */
+  public static String withRetain(String description, boolean isRetained) {
+    return description + "&" + RETAIN + "=" + (isRetained ? RETAINED : "may");
   }
 
   private static String of(String client, Details details, int textLength) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxWaiters how many acquire calls may be under way at once
  * @param owner the user's label for this client, or empty
  * @param warnAfter when a hold is reported as too long, or null for never
+ * @param retain how long a grant may be kept after its release
  */
 public record Settings(
     String namespace,
@@ -22,4 +23,5 @@ public record Settings(
     String owner,
     List<LockListener> listeners,
     @Nullable Duration warnAfter,
-    DeadlockPolicy deadlocks) {}
+    DeadlockPolicy deadlocks,
+    Duration retain) {}

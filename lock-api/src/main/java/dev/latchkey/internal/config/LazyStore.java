@@ -235,6 +235,11 @@ final class LazyStore implements LockStore {
     }
 
     @Override
+    public CompletionStage<?> whenWanted() {
+      return placed().whenWanted();
+    }
+
+    @Override
     public CompletionStage<Boolean> raiseTokenFloor(long floor) {
       return placed().raiseTokenFloor(floor);
     }

@@ -33,6 +33,7 @@ public final class Options {
   private @Nullable Integer maxWaiters;
   private @Nullable Boolean lazy;
   private @Nullable DeadlockPolicy deadlocks;
+  private @Nullable Duration retain;
   private boolean adminOnly;
   private String owner = "";
 
@@ -57,6 +58,11 @@ public final class Options {
   /** Checks and sets the grace period. */
   public void closeGrace(Duration value) {
     closeGrace = checkRange("closeGrace", value, Duration.ZERO);
+  }
+
+  /** Checks and sets how long a grant may be retained. */
+  public void retain(Duration value) {
+    retain = checkRange("retain", value, Duration.ZERO);
   }
 
   /** Checks and sets how many acquires may wait. */
@@ -128,7 +134,8 @@ public final class Options {
         choose(
             deadlocks,
             url.flatMap(u -> u.option("deadlocks", Options::policy)),
-            DeadlockPolicy.REPORT));
+            DeadlockPolicy.REPORT),
+        choose(retain, duration(url, "retain", Duration.ZERO), Duration.ZERO));
   }
 
   boolean isAdminOnly() {

@@ -30,10 +30,11 @@ import org.jspecify.annotations.Nullable;
 /** One acquire call, blocking or async: takes the names that it needs in turn, or none of them. */
 final class Acquisition {
   /**
-   * How many names a patient {@code anyOf} tries one by one before it queues for all. Queueing at
-   * once would take every free name for a moment, and turn other callers away.
+   * How many names a patient {@code anyOf} tries one by one before it queues for all, as a multiple
+   * of the root of their number. Queueing costs calls for every name, and takes each free one for a
+   * moment. More tries make that rarer, and delay the queueing when no name is free.
    */
-  private static final int SINGLE_TRIES = 8;
+  private static final int SINGLE_TRIES_FACTOR = 3;
 
   private final Acquisitions acquisitions;
   private final Context context;
@@ -188,7 +189,10 @@ final class Acquisition {
       Collections.shuffle(shuffled, context.random());
       untried =
           shuffled.stream()
-              .limit(deadline.isSingleAttempt() ? shuffled.size() : SINGLE_TRIES)
+              .limit(
+                  deadline.isSingleAttempt()
+                      ? shuffled.size()
+                      : (long) (SINGLE_TRIES_FACTOR * Math.sqrt(shuffled.size())))
               .iterator();
     }
     // A holder may still re-enter during the grace period, since it is trying to finish.
@@ -207,10 +211,26 @@ final class Acquisition {
     if (holds.size() == (spec.needsAll() ? spec.names().size() : 1)) {
       finish();
     } else if (spec.needsAll()) {
-      waitFor(List.of(spec.names().get(holds.size())));
+      takeOrWaitFor(spec.names().get(holds.size()));
     } else {
       tryingOne = untried.hasNext();
-      waitFor(tryingOne ? List.of(untried.next()) : spec.names());
+      if (tryingOne) {
+        takeOrWaitFor(untried.next());
+      } else {
+        waitFor(spec.names());
+      }
+    }
+  }
+
+  private void takeOrWaitFor(String name) {
+    Hold retained = acquisitions.queues().takeRetained(this, name);
+    if (retained == null) {
+      waitFor(List.of(name));
+    } else if (spec.names().size() == 1) {
+      take(retained);
+      finish();
+    } else {
+      stepSucceeded(retained);
     }
   }
 

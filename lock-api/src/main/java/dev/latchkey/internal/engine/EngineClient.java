@@ -69,7 +69,7 @@ public final class EngineClient implements LockClient {
 
   @Override
   public DistributedLock lock(String name) {
-    return new EngineLock(acquisitions, LockSpec.single(name, LockMode.EXCLUSIVE, false));
+    return retainable(LockSpec.single(name, LockMode.EXCLUSIVE, false));
   }
 
   @Override
@@ -85,7 +85,7 @@ public final class EngineClient implements LockClient {
 
   @Override
   public DistributedLock allOf(Collection<String> names) {
-    return new EngineLock(acquisitions, LockSpec.composite(names, true));
+    return retainable(LockSpec.composite(names, true));
   }
 
   @Override
@@ -146,5 +146,9 @@ public final class EngineClient implements LockClient {
   @Override
   public String toString() {
     return "Lock client for " + store;
+  }
+
+  private DistributedLock retainable(LockSpec spec) {
+    return new EngineLock(acquisitions, spec.withRetain(store.context().settings().retain()));
   }
 }

@@ -87,6 +87,11 @@ final class EngineLock implements DistributedLock, Nesting.Named {
   }
 
   @Override
+  public DistributedLock withRetain(Duration longest) {
+    return new EngineLock(acquisitions, spec.withRetain(longest));
+  }
+
+  @Override
   public void lock() {
     quietly(FOREVER).uninterruptibly();
   }

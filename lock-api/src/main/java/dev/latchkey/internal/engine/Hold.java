@@ -20,18 +20,21 @@ final class Hold implements Grant.Holder {
   private final Grant grant;
   private final Caller caller;
   private final long token;
+  private final long retainNanos;
   private final long sinceMillis = System.currentTimeMillis();
   private final List<HandleCloser> closers = new ArrayList<>(1);
   private final Scheduled longTimer;
   private @Nullable LongWait ownersWait;
+  private boolean isLong;
   private int entries;
   private int exclusiveEntries;
   private @Nullable CompletableFuture<Release> vacated;
 
-  Hold(LocalQueue queue, Grant grant, Caller caller, FixedDelayTimers longHolds) {
+  Hold(LocalQueue queue, Grant grant, Acquisition acquisition, FixedDelayTimers longHolds) {
     this.queue = queue;
     this.grant = grant;
-    this.caller = caller;
+    this.caller = acquisition.caller();
+    this.retainNanos = acquisition.spec().retainNanos();
     this.token = grant.passTo(this);
     this.longTimer = caller.canHavePlace() ? longHolds.set(this::becameLong) : Loop.NO_TIMER;
   }
@@ -49,6 +52,11 @@ final class Hold implements Grant.Holder {
   /** Returns null while the hold is valid. For any thread. */
   @Nullable LossReason lossReason() {
     return grant.lossReason();
+  }
+
+  /** Returns whether operators, or the search for deadlocks, need to see this hold. */
+  boolean isNotable() {
+    return isLong || ownersWait != null;
   }
 
   Details details(int behind) {
@@ -124,11 +132,12 @@ final class Hold implements Grant.Holder {
 
   private CompletableFuture<Release> vacate() {
     longTimer.cancel();
-    vacated = queue.vacate(grant);
+    vacated = queue.vacate(grant, retainNanos);
     return vacated;
   }
 
   private void becameLong() {
+    isLong = true;
     caller.guessPlace();
     queue.request().describeSoon();
   }

@@ -9,8 +9,10 @@ import dev.latchkey.internal.client.LockSpec;
 import dev.latchkey.internal.deadlock.DeadlockDetector;
 import dev.latchkey.internal.request.Requests;
 import dev.latchkey.internal.time.FixedDelayTimers;
+import dev.latchkey.internal.time.Loop;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A client's local queues, and what they share. */
 final class LocalQueues {
@@ -24,6 +26,7 @@ final class LocalQueues {
   private static final long HOLDS_GAP_NANOS = MILLISECONDS.toNanos(100);
 
   private final Requests requests;
+  private final Retentions retentions;
   private final Descriptions descriptions;
   private final DeadlockDetector detector;
   private final FixedDelayTimers longWaits;
@@ -34,6 +37,7 @@ final class LocalQueues {
 
   LocalQueues(Context context, Requests requests) {
     this.requests = requests;
+    this.retentions = new Retentions(context.loop(), requests);
     this.descriptions = new Descriptions(context.settings().owner());
     this.detector = new DeadlockDetector(context, requests);
     this.longWaits = new FixedDelayTimers(context.loop(), LONG_NANOS, WAITS_AT_ONCE, 0);
@@ -43,9 +47,29 @@ final class LocalQueues {
 
   /** Returns the queue in which to wait for one of a lock's names. */
   LocalQueue of(LockSpec spec, String name) {
-    return spec.fair()
-        ? new LocalQueue(this, name, spec.mode())
-        : shared.computeIfAbsent(name, key -> new LocalQueue(this, key, spec.mode()));
+    if (!spec.fair()) {
+      return shared.computeIfAbsent(name, key -> new LocalQueue(this, key, spec.mode()));
+    }
+    LocalQueue own = new LocalQueue(this, name, spec.mode());
+    LocalQueue plain = shared.get(name);
+    if (plain != null) {
+      plain.makeWayFor(own);
+    }
+    return own;
+  }
+
+  /** Returns a hold on a name's retained grant, if the call can have one. */
+  @Nullable Hold takeRetained(Acquisition acquisition, String name) {
+    LocalQueue queue = acquisition.spec().fair() ? null : shared.get(name);
+    return queue == null ? null : queue.takeRetained(acquisition);
+  }
+
+  Retentions retentions() {
+    return retentions;
+  }
+
+  Loop loop() {
+    return retentions.loop();
   }
 
   void remove(LocalQueue finished) {

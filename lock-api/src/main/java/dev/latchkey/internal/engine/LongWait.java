@@ -55,7 +55,7 @@ final class LongWait implements DeadlockDetector.Subject {
   @Override
   public void check() {
     Set<Hold> held = acquisition.heldMeanwhile();
-    String reader = awaited.mode() == LockMode.SHARED ? queue.request().id() : "";
+    String reader = awaited.mode() == LockMode.SHARED ? queue.requestId() : "";
     if (held.isEmpty() || acquisition.isOverdue()) {
       end();
     } else if (!held.equals(holds) || !reader.equals(readerId)) {

@@ -52,6 +52,7 @@ final class Shutdown {
         () -> handles.all().stream().filter(held -> !held.belongsTo(closer)).map(Handle::settled);
 
     return CompletableFuture.runAsync(acquisitions::abortAll, loop)
+        .thenRunAsync(acquisitions.queues().retentions()::recallAll, loop)
         .thenComposeAsync(
             done -> allOf(loop, othersHolds.get(), context.settings().closeGrace()), loop)
         .thenRunAsync(

@@ -36,6 +36,10 @@ final class Waiter {
     return arrival;
   }
 
+  Acquisition acquisition() {
+    return acquisition;
+  }
+
   Caller caller() {
     return acquisition.caller();
   }

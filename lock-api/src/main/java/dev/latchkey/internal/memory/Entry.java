@@ -4,12 +4,14 @@ import dev.latchkey.LockMode;
 import dev.latchkey.spi.Occupant;
 import dev.latchkey.spi.Request;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /** A request in the store. Guarded by its {@link MemoryServer}. */
 final class Entry {
   final String key;
   final Request request;
   final long order;
+  final CompletableFuture<Boolean> wanted = new CompletableFuture<>();
   LockMode mode;
   String description;
   long expiresAt;

@@ -32,12 +32,12 @@ final class LockTable {
   private final NavigableSet<Entry> byExpiry =
       new TreeSet<>(
           Comparator.<Entry>comparingLong(e -> e.expiresAt).thenComparingLong(e -> e.order));
-  private final Consumer<Request> wake;
+  private final Consumer<Runnable> afterwards;
   private long joined;
   private long lastToken;
 
-  LockTable(Consumer<Request> wake) {
-    this.wake = wake;
+  LockTable(Consumer<Runnable> afterwards) {
+    this.afterwards = afterwards;
   }
 
   /** Adds a request, or returns null if it would have to queue and may not. */
@@ -48,10 +48,13 @@ final class LockTable {
     Entry entry = new Entry(key, request, joined++);
     if (queue.waiters.isEmpty() && queue.admits(entry.mode)) {
       grant(queue, entry);
-    } else if (request.mayQueue()) {
-      queue.waiters.add(entry);
     } else {
-      return null;
+      Entry holder = queue.holders.iterator().next();
+      afterwards.accept(() -> holder.wanted.complete(true));
+      if (!request.mayQueue()) {
+        return null;
+      }
+      queue.waiters.add(entry);
     }
     entry.expiresAt = expiresAt;
     byExpiry.add(entry);
@@ -92,7 +95,7 @@ final class LockTable {
     List<Entry> evicted = queue(key).holders.stream().filter(which).toList();
     for (Entry entry : evicted) {
       remove(entry);
-      wake.accept(entry.request);
+      afterwards.accept(entry.request::wake);
     }
     return !evicted.isEmpty();
   }
@@ -142,7 +145,7 @@ final class LockTable {
       }
       waiters.remove();
       grant(queue, next);
-      wake.accept(next.request);
+      afterwards.accept(next.request::wake);
     }
     if (queue.holders.isEmpty()) {
       queues.remove(key);

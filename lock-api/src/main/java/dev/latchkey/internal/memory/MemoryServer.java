@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.internal.time.AdjustableTime;
 import dev.latchkey.internal.time.TimeSource;
-import dev.latchkey.spi.Request;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ public final class MemoryServer {
 
   private final ReentrantLock mutex = new ReentrantLock();
   private final AdjustableTime time = new AdjustableTime(TimeSource.system());
-  private final List<Request> toWake = new ArrayList<>();
+  private final List<Runnable> toWake = new ArrayList<>();
   private volatile boolean down;
 
   final LockTable locks = new LockTable(toWake::add);
@@ -91,7 +90,7 @@ public final class MemoryServer {
 
   private <T> T locked(LongFunction<T> call) {
     T result;
-    List<Request> woken;
+    List<Runnable> woken;
     mutex.lock();
     try {
       long now = time.nanoTime();
@@ -103,7 +102,7 @@ public final class MemoryServer {
     } finally {
       mutex.unlock();
     }
-    woken.forEach(Request::wake);
+    woken.forEach(Runnable::run);
     return result;
   }
 }

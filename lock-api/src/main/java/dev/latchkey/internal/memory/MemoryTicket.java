@@ -75,6 +75,11 @@ final class MemoryTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<?> whenWanted() {
+    return requireNonNull(entry).wanted;
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return server.serve(
         now -> {

@@ -54,7 +54,7 @@ final class OpenRecord {
 
   /** Reads the record if anyone here waits for it. */
   void changedInStore() {
-    if (tickets.values().stream().anyMatch(RecordTicket::isWaiting)) {
+    if (tickets.values().stream().anyMatch(RecordTicket::awaitsChange)) {
       updater.submit(Transitions.READ);
     }
   }
@@ -74,6 +74,7 @@ final class OpenRecord {
         continue;
       }
       found++;
+      ticket.sawRecord(record);
       boolean hasNews =
           entry.isHolder() || (first && (!ticket.polls() || record.admits(place, entry.mode())));
       if (hasNews && ticket.isWaiting()) {

@@ -60,6 +60,9 @@ final class RecordTicket implements Ticket {
   /** Null unless this is the client's first waiter for the name. */
   private @Nullable Polling polling;
 
+  /** Null unless the grant is retained. */
+  private @Nullable CompletableFuture<Boolean> wanted;
+
   private long token;
   private int acquiresInFlight;
   private boolean submitted;
@@ -118,6 +121,15 @@ final class RecordTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<?> whenWanted() {
+    CompletableFuture<Boolean> stage = new CompletableFuture<>();
+    wanted = stage;
+    sawRecord(updater().record());
+    keepWatching();
+    return stage;
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     // The counter comes first, since the record and its floor may be deleted at any time.
     CompletableFuture<Long> reserved =
@@ -151,6 +163,17 @@ final class RecordTicket implements Ticket {
 
   boolean isWaiting() {
     return token == 0;
+  }
+
+  /** Returns whether a change of the record could be news to this request. */
+  boolean awaitsChange() {
+    return isWaiting() || wanted != null;
+  }
+
+  void sawRecord(LockRecord record) {
+    if (wanted != null && record.entries().size() > 1) {
+      wanted.complete(true);
+    }
   }
 
   boolean polls() {
@@ -221,6 +244,13 @@ final class RecordTicket implements Ticket {
       case GONE -> ended(Outcome.gone());
       case FULL -> failedFuture(full(answer.record()));
     };
+  }
+
+  private void keepWatching() {
+    if (!released) {
+      kit.onWait().accept(key);
+      kit.context().schedule(Duration.ofSeconds(1), this::keepWatching);
+    }
   }
 
   private Outcome granted(Entry holder) {

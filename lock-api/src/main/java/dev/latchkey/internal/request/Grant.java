@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.latchkey.LossReason;
+import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.time.Loop;
 import dev.latchkey.spi.Outcome;
 import dev.latchkey.spi.Release;
@@ -49,6 +50,7 @@ public final class Grant {
   private @Nullable Holder holder;
   private long nextToken;
   private long shortestPause;
+  private long leastTimeLeft;
   private Scheduled tick = Loop.NO_TIMER;
 
   /** The latest renewal, until the store confirms any. */
@@ -78,12 +80,30 @@ public final class Grant {
     return nextToken++;
   }
 
+  /** Gives the grant to one who keeps it between holds. */
+  public void leaveWith(Holder keeper) {
+    holder = keeper;
+  }
+
   /** Returns whether the next local waiter may have this grant without asking the store. */
   public boolean canPass() {
+    long now = loop().now();
+    return now < passUntil && canServeAgain(now);
+  }
+
+  /**
+   * Returns whether this can serve another hold. One whose renewal is overdue cannot: the hold
+   * would begin with little time left, in what may be an outage.
+   */
+  public boolean canServeAgain(long now) {
     return nextToken <= lastToken
-        && loop().now() < passUntil
-        && lossReason() == null
+        && validity.lastsUntil(now + leastTimeLeft)
         && !request.isDowngraded();
+  }
+
+  /** Ends, on any thread, once another request waits in the store, if the store can tell. */
+  public CompletionStage<?> whenWanted() {
+    return Context.attempt(() -> request.ticket().whenWanted());
   }
 
   /** Returns null while the grant is valid. For any thread. */
@@ -121,7 +141,9 @@ public final class Grant {
   }
 
   private void confirmed() {
-    shortestPause = validity.remainingNanos() / SHORTEST_PAUSE_DIVISOR;
+    long remaining = validity.remainingNanos();
+    shortestPause = remaining / SHORTEST_PAUSE_DIVISOR;
+    leastTimeLeft = remaining / 2;
     scheduleTick();
   }
 

@@ -2,6 +2,7 @@ package dev.latchkey.internal.request;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.Guarantee;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.OpenStore;
 import dev.latchkey.spi.LockStore;
@@ -56,6 +57,16 @@ public final class Requests {
   /** Stops all attempts to release. */
   public void abandonReleases() {
     List.copyOf(releases).forEach(PendingRelease::finish);
+  }
+
+  /** Returns whether the store can tell a retained grant that somebody waits for it. */
+  public boolean hearsOfWaiters() {
+    return store().guarantees().contains(Guarantee.WAKES_WAITERS);
+  }
+
+  /** Returns whether the client has begun to close. */
+  public boolean isClosing() {
+    return store.isClosing();
   }
 
   Context context() {

@@ -13,6 +13,7 @@ public final class StoreRequest implements Request {
   private final String name;
   private final LockMode mode;
   private final boolean mayQueue;
+  private final boolean mayBeRetained;
   private final String description;
   private final Supplier<String> describer;
   private @Nullable Ticket ticket;
@@ -23,12 +24,18 @@ public final class StoreRequest implements Request {
 
   /** Creates a request with a new id. {@code describer} says who is behind it, at any time. */
   public StoreRequest(
-      Requests requests, String name, LockMode mode, boolean mayQueue, Supplier<String> describer) {
+      Requests requests,
+      String name,
+      LockMode mode,
+      boolean mayQueue,
+      boolean mayBeRetained,
+      Supplier<String> describer) {
     this.requests = requests;
     this.id = requests.context().nextId();
     this.name = name;
     this.mode = mode;
     this.mayQueue = mayQueue;
+    this.mayBeRetained = mayBeRetained;
     this.describer = describer;
     this.description = describer.get();
   }
@@ -129,6 +136,11 @@ public final class StoreRequest implements Request {
   @Override
   public boolean mayQueue() {
     return mayQueue;
+  }
+
+  @Override
+  public boolean mayBeRetained() {
+    return mayBeRetained;
   }
 
   @Override

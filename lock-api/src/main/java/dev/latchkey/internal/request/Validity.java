@@ -29,6 +29,11 @@ final class Validity {
     return Math.max(0, Math.max(0, current()) - loop.now());
   }
 
+  /** Returns whether the grant is still safe at a time that is not past. */
+  boolean lastsUntil(long time) {
+    return state.get() > time;
+  }
+
   /** Returns null while the grant is valid. */
   @Nullable LossReason lossReason() {
     long current = current();

@@ -81,6 +81,14 @@ public interface RequestDriver {
     return CompletableFuture.completedFuture(Turn.TAKEN);
   }
 
+  /**
+   * Ends once the queue of a granted entry has another entry, or has lost this one. It may end
+   * sooner, and does so at once if the driver cannot watch the queue.
+   */
+  default CompletionStage<?> whenJoinedBehind(QueueEntry own) {
+    return CompletableFuture.completedFuture(true);
+  }
+
   /** Returns whether the session that the entry lives on is known to have ended. */
   boolean hasSessionEnded();
 

@@ -112,6 +112,11 @@ final class SessionTicket implements Ticket {
   }
 
   @Override
+  public CompletionStage<?> whenWanted() {
+    return driver.whenJoinedBehind(own());
+  }
+
+  @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     CompletionStage<Void> raised =
         lock.call(() -> TokenOffset.lastToken(createdAt, offset)) >= floor

@@ -96,6 +96,7 @@ public final class Fields {
         .with("id", who.id())
         .with("mode", label(who.mode()))
         .with("foreign", who.isForeign())
+        .with("retained", who.isRetained())
         .with("owner", who.owner())
         .with("host", who.host())
         .with("pid", who.pid())

@@ -42,7 +42,7 @@ public record Overview(
       count++;
       waiting += lock.waitingCalls();
       anyHolderWaits |= lock.holders().stream().anyMatch(holder -> !holder.waitsFor().isEmpty());
-      if (!lock.holders().isEmpty()) {
+      if (lock.holders().stream().anyMatch(holder -> !holder.isRetained())) {
         rank(lock, holds, limit);
       }
       if (lock.waitingCalls() > 0) {

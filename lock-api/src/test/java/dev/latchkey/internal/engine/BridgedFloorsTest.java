@@ -9,6 +9,7 @@ import dev.latchkey.internal.bridge.BridgeStore;
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.internal.client.Settings;
 import dev.latchkey.internal.time.Loop;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +29,16 @@ class BridgedFloorsTest {
     newer.highestToken = ofNewer;
     var settings =
         new Settings(
-            "test", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT);
+            "test",
+            LEASE,
+            TIMEOUT,
+            TIMEOUT,
+            1,
+            "",
+            List.of(),
+            null,
+            DeadlockPolicy.REPORT,
+            Duration.ZERO);
     BridgeStore.open(new Context(settings, loop), older, newer).close();
     assertThat(newer.floor).isEqualTo(ofOlder);
     assertThat(older.floor).isEqualTo(ofNewer);

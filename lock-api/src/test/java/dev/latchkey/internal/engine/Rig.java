@@ -60,7 +60,8 @@ final class Rig implements AutoCloseable {
             "",
             List.of(listeners),
             null,
-            DeadlockPolicy.REPORT);
+            DeadlockPolicy.REPORT,
+            Duration.ZERO);
     client =
         new EngineClient(new OpenStore(new Context(settings, loop), store, "the scripted store"));
   }

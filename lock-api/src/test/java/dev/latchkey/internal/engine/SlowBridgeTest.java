@@ -28,7 +28,16 @@ class SlowBridgeTest {
       BridgeStore.open(
               new Context(
                   new Settings(
-                      "", LEASE, TIMEOUT, TIMEOUT, 1, "", List.of(), null, DeadlockPolicy.REPORT),
+                      "",
+                      LEASE,
+                      TIMEOUT,
+                      TIMEOUT,
+                      1,
+                      "",
+                      List.of(),
+                      null,
+                      DeadlockPolicy.REPORT,
+                      Duration.ZERO),
                   loop),
               older,
               newer)

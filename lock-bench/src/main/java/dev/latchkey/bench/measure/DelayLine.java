@@ -53,6 +53,8 @@ public final class DelayLine implements AutoCloseable {
   }
 
   private final long oneWayNanos;
+  private final AtomicLong bytesPassed = new AtomicLong();
+  private final AtomicLong messagesPassed = new AtomicLong();
   private final Queue<Flow> requests = new ConcurrentLinkedQueue<>();
   private final Set<SocketChannel> deaf = ConcurrentHashMap.newKeySet();
   private final UnaryOperator<ByteBuffer> replyFilter;
@@ -94,6 +96,16 @@ public final class DelayLine implements AutoCloseable {
   /** Returns the port that leads to each server. */
   public List<Integer> ports() {
     return ports;
+  }
+
+  /** Returns how many bytes have passed, either way. */
+  public long bytes() {
+    return bytesPassed.get();
+  }
+
+  /** Returns in how many pieces they came. Messages that are sent together count as one. */
+  public long messages() {
+    return messagesPassed.get();
   }
 
   /** Lets nothing through for a time. What was sent meanwhile arrives afterwards. */
@@ -152,6 +164,8 @@ public final class DelayLine implements AutoCloseable {
     }
     if ((ended || inbox.position() > 0) && !deaf.contains(flow.sink)) {
       flow.bytesRead.addAndGet(inbox.position());
+      bytesPassed.addAndGet(inbox.position());
+      messagesPassed.incrementAndGet();
       ByteBuffer bytes = ByteBuffer.allocate(inbox.position()).put(inbox.flip()).flip();
       parcels.add(
           new Parcel(

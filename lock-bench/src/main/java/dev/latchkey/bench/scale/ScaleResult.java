@@ -39,10 +39,15 @@ public final class ScaleResult {
 
   /** Adds a cost at a size and at ten times that size. It is flat if it no more than doubles. */
   void addGrowth(String label, double small, double large) {
+    addGrowth(label, small, large, 2);
+  }
+
+  /** Adds a cost at two sizes, which should grow by no more than a factor. */
+  void addGrowth(String label, double small, double large, double most) {
     add(
         label,
         Figures.judged(
-            Figures.rounded(small) + " → " + Figures.rounded(large), large <= 2 * small));
+            Figures.rounded(small) + " → " + Figures.rounded(large), large <= most * small));
   }
 
   /** Adds how many platform threads some tasks needed. One for a hundred tasks is too many. */

@@ -28,7 +28,10 @@ public final class ScaleRun {
     OUTAGE,
     BURST,
     SILENT_CONNECTION,
-    FROZEN_STORE;
+    FROZEN_STORE,
+    PERMITS,
+    CROWD,
+    OLD_SNAPSHOT;
 
     @Override
     public String toString() {
@@ -118,6 +121,9 @@ public final class ScaleRun {
       case BURST -> Burst.measure(this);
       case SILENT_CONNECTION -> SilentConnection.measure(this);
       case FROZEN_STORE -> FrozenStore.measure(this);
+      case PERMITS -> Permits.measure(this);
+      case CROWD -> Crowd.measure(this);
+      case OLD_SNAPSHOT -> OldSnapshot.measure(this);
     }
   }
 }

@@ -49,6 +49,14 @@ final class Entrant {
     }
   }
 
+  boolean isLatchkey() {
+    return contender.role() == Contender.Role.LATCHKEY;
+  }
+
+  void forgetRounds(Workload workload) {
+    rounds.remove(workload);
+  }
+
   void forgetRounds() {
     rounds.clear();
   }

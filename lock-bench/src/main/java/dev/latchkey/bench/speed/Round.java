@@ -19,7 +19,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
@@ -47,7 +46,7 @@ final class Round {
 
   private final String name = "round" + SERIALS.incrementAndGet();
   private final Workload workload;
-  private final CriticalSection section = new CriticalSection();
+
   private final CompletableFuture<Window> window = new CompletableFuture<>();
 
   private Round(Workload workload) {
@@ -66,7 +65,8 @@ final class Round {
 
   private Result run(List<Connected> clients, int threadsPerClient, Duration length)
       throws ExecutionException, InterruptedException, TimeoutException {
-    int count = clients.size() * threadsPerClient;
+    int count = workload.alternates() ? 1 : clients.size() * threadsPerClient;
+    var pickers = new Picker.Shared(workload, name, clients);
     var ready = new CountDownLatch(count);
     List<Histogram> waits = Stream.generate(Round::newHistogram).limit(count).toList();
     List<Future<Long>> workers = new ArrayList<>();
@@ -74,9 +74,7 @@ final class Round {
     try {
       for (int i = 0; i < count; i++) {
         int index = i;
-        workers.add(
-            threads.submit(
-                () -> work(clients.get(index % clients.size()), index, ready, waits.get(index))));
+        workers.add(threads.submit(() -> work(pickers.forThread(index), ready, waits.get(index))));
       }
       ready.await();
       long start = System.nanoTime() + length.toNanos() / 4;
@@ -98,7 +96,7 @@ final class Round {
           served.getSum() == 0 ? 0 : served.getMin() / served.getAverage(),
           allWaits,
           cpuNanos / Math.max(1, served.getSum()),
-          section.overlaps());
+          pickers.overlaps());
     } catch (TimeoutException stuck) {
       // A thread that failed with the lock in hand is the cause, and the more useful news.
       for (Future<Long> worker : workers) {
@@ -113,21 +111,16 @@ final class Round {
   }
 
   /** Returns how often this thread got the lock within the window. */
-  private long work(Connected client, int index, CountDownLatch ready, Histogram waits)
-      throws Exception {
+  private long work(Picker picker, CountDownLatch ready, Histogram waits) throws Exception {
     ready.countDown();
     long startNanos = window.get().startNanos();
     long endNanos = window.get().endNanos();
-    boolean freshNames = workload == Workload.SPREAD;
-    Function<String, Mutex> mutexes =
-        workload == Workload.HOT_FAIR ? client.fairMutexes() : client.mutexes();
-    Mutex shared = mutexes.apply(name);
-    CriticalSection guarded = freshNames ? new CriticalSection() : section;
     long served = 0;
-    long serial = 0;
     long asked = System.nanoTime();
     do {
-      Mutex mutex = freshNames ? mutexes.apply(name + "-" + index + "-" + serial++) : shared;
+      Picker.Target target = picker.next();
+      Mutex mutex = target.mutex();
+      CriticalSection guarded = target.section();
       mutex.lock();
       guarded.enter();
       long granted = System.nanoTime();

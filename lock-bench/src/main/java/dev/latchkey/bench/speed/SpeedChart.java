@@ -24,7 +24,7 @@ public final class SpeedChart {
   private static final int LONGEST_BAR = 78;
   private static final int BAR_HEIGHT = 13;
   private static final int BAR_PITCH = 16;
-  private static final int WIDTH = LEFT + PANEL_WIDTH * Workload.values().length;
+  private static final int WIDTH = LEFT + PANEL_WIDTH * Workload.DEFAULTS.size();
 
   private final StringBuilder shapes = new StringBuilder();
 
@@ -59,7 +59,7 @@ public final class SpeedChart {
       text(x + BAR_HEIGHT + 5, 22, "normal", SERIES.get(i).title());
     }
     int x = LEFT;
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : Workload.DEFAULTS) {
       text(x, TOP - 17, "bold", workload.toString());
       x += PANEL_WIDTH;
     }
@@ -69,7 +69,7 @@ public final class SpeedChart {
     box(MARGIN, y - 10, WIDTH - 2 * MARGIN, 1, "#d8dee4");
     text(MARGIN, y + BAR_PITCH + 11, "bold", result.store.title());
     int x = LEFT;
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : Workload.DEFAULTS) {
       drawPanel(
           SERIES.stream().map(series -> series.score().apply(result, workload)).toList(), x, y);
       x += PANEL_WIDTH;

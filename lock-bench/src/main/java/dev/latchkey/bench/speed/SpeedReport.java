@@ -33,7 +33,10 @@ public final class SpeedReport {
             "In the hot workload the targets are a least share of "
                 + Targets.LEAST_SHARE
                 + " and a p99 below the best peer's.\n\n")
-        .append(fairness(results));
+        .append(fairness(results))
+        .append(
+            "\nWith retained grants. The last column is over Latchkey's own speed without them.\n\n")
+        .append(retaining(results));
     for (SpeedResult result : results) {
       text.append("\n### %s\n\n%s\n\n".formatted(result.store.title(), result.conditions));
       result.faults().forEach(fault -> text.append("**FAILED:** ").append(fault).append("\n\n"));
@@ -50,8 +53,36 @@ public final class SpeedReport {
     return table;
   }
 
+  private static Table retaining(List<SpeedResult> results) {
+    var table = new Table(List.of("Store", "solo-retain", "affine", "alternate-retain"));
+    for (SpeedResult result : results) {
+      String alternating =
+          result
+              .latchkey(Workload.ALTERNATE_RETAIN)
+              .flatMap(
+                  with ->
+                      result
+                          .latchkey(Workload.ALTERNATE)
+                          .map(without -> with.perSecond() / without.perSecond()))
+              .map(
+                  ratio ->
+                      judged(rounded(ratio) + "×", ratio >= Targets.ALTERNATING)
+                          + " ("
+                          + Targets.ALTERNATING
+                          + ")")
+              .orElse(ABSENT);
+      table.row(
+          List.of(
+              result.store.title(),
+              ratio(result, Workload.SOLO_RETAIN),
+              ratio(result, Workload.AFFINE),
+              alternating));
+    }
+    return table;
+  }
+
   private static List<String> labelled(String label, Function<Workload, String> cell) {
-    return Stream.concat(Stream.of(label), Stream.of(Workload.values()).map(cell)).toList();
+    return Stream.concat(Stream.of(label), Workload.DEFAULTS.stream().map(cell)).toList();
   }
 
   private static String ratio(SpeedResult result, Workload workload) {

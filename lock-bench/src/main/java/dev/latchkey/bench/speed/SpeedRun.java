@@ -1,7 +1,6 @@
 package dev.latchkey.bench.speed;
 
 import dev.latchkey.bench.measure.Conditions;
-import dev.latchkey.bench.measure.DelayLine;
 import dev.latchkey.bench.measure.Figures;
 import dev.latchkey.bench.measure.Meters;
 import dev.latchkey.bench.stores.Contender;
@@ -53,11 +52,12 @@ public final class SpeedRun {
     List<Contender> all = servers.contenders();
     List<Entrant> entrants = all.stream().filter(plan.contenders()).map(Entrant::new).toList();
     double compilingShare;
-    try (var line = new DelayLine(servers.ports(), Workload.ONE_MILLISECOND)) {
+    try (var line = servers.line(Workload.ONE_MILLISECOND)) {
       var run = new SpeedRun(plan, entrants, servers.ports(), line.ports());
       try {
         run.warmUp();
         compilingShare = run.playRounds();
+        run.playRetaining();
       } finally {
         for (Entrant entrant : entrants) {
           entrant.disconnect();
@@ -90,8 +90,8 @@ public final class SpeedRun {
       playPasses(1, List.of(Workload.SPREAD), half);
       playPasses(
           WARM_UP_PASSES,
-          plan.workloads(),
-          half.dividedBy((long) WARM_UP_PASSES * plan.workloads().size()));
+          planned(true),
+          half.dividedBy((long) WARM_UP_PASSES * Math.max(1, planned(true).size())));
       entrants.forEach(Entrant::forgetRounds);
     }
   }
@@ -100,7 +100,7 @@ public final class SpeedRun {
   private double playRounds() throws InterruptedException {
     long started = System.nanoTime();
     long compiledMillis = Meters.compileMillis();
-    playPasses(plan.rounds(), plan.workloads(), plan.round());
+    playPasses(plan.rounds(), planned(true), plan.round());
     return (Meters.compileMillis() - compiledMillis) * 1e6 / (System.nanoTime() - started);
   }
 
@@ -111,11 +111,40 @@ public final class SpeedRun {
       for (Workload workload : workloads) {
         for (Entrant entrant : order) {
           if (entrant.runs(workload)) {
-            entrant.play(workload, workload == Workload.HOT_DELAY ? delayed : direct, turn);
+            entrant.play(workload, routeOf(workload), turn);
           }
         }
       }
       Collections.rotate(order, 1);
     }
+  }
+
+  /**
+   * These come last, since the grants that they leave retained would burden the other workloads.
+   */
+  private void playRetaining() throws InterruptedException {
+    for (Workload workload : planned(false)) {
+      for (Entrant entrant : entrants) {
+        // Latchkey must first have taken each name once. The others' code is warm already.
+        if (entrant.isLatchkey() && entrant.runs(workload)) {
+          entrant.play(
+              workload,
+              routeOf(workload),
+              plan.warmUp().dividedBy(workload == Workload.AFFINE ? 2 : 6).plusMillis(1));
+          entrant.forgetRounds(workload);
+        }
+      }
+      playPasses(plan.rounds(), List.of(workload), plan.round());
+    }
+  }
+
+  private List<Workload> planned(boolean atDefaults) {
+    return plan.workloads().stream()
+        .filter(each -> Workload.DEFAULTS.contains(each) == atDefaults)
+        .toList();
+  }
+
+  private List<Integer> routeOf(Workload workload) {
+    return workload.isDelayed() ? delayed : direct;
   }
 }

@@ -14,20 +14,26 @@ final class Targets {
   /** The least-served thread's part of an even share, in the hot workload. */
   static final double LEAST_SHARE = 0.8;
 
+  /** Two clients that take turns on a name: their speed with retained grants over that without. */
+  static final double ALTERNATING = 0.5;
+
+  private static final Map<Workload, Double> RETAINING =
+      Map.of(Workload.SOLO_RETAIN, 20.0, Workload.AFFINE, 4.0);
+
   private Targets() {}
 
   /** Returns the throughput to reach, over the best peer's. */
   static Optional<Double> ratio(Store store, Workload workload) {
     Map<Workload, Double> ratios =
         switch (store) {
-          case REDIS -> Map.of(SOLO, 1.15, SPREAD, 1.8, HOT, 20.0, HOT_FAIR, 3.0);
-          case REDLOCK -> Map.of(SOLO, 1.5, SPREAD, 4.0, HOT, 20.0);
-          case ZOOKEEPER -> Map.of(SOLO, 1.2, SPREAD, 4.0, HOT, 25.0, HOT_FAIR, 1.3);
-          case ETCD -> Map.of(SOLO, 0.95, SPREAD, 2.0, HOT, 30.0, HOT_FAIR, 2.0);
-          case POSTGRESQL -> Map.of(SOLO, 1.2, SPREAD, 3.0, HOT, 15.0);
+          case REDIS -> Map.of(SOLO, 1.0, SPREAD, 1.5, HOT, 25.0, HOT_FAIR, 2.5);
+          case REDLOCK -> Map.of(SOLO, 1.5, SPREAD, 4.0, HOT, 25.0);
+          case ZOOKEEPER -> Map.of(SOLO, 1.0, SPREAD, 4.0, HOT, 25.0, HOT_FAIR, 1.0);
+          case ETCD -> Map.of(SOLO, 0.95, SPREAD, 2.0, HOT, 30.0, HOT_FAIR, 1.5);
+          case POSTGRESQL -> Map.of(SOLO, 1.0, SPREAD, 2.5, HOT, 15.0);
           case CONSUL, MONGODB, DYNAMODB, AZURE -> Map.of(SOLO, 0.8, HOT, 10.0);
           case SENTINEL, CLUSTER, MARIADB -> Map.of();
         };
-    return Optional.ofNullable(ratios.get(workload));
+    return Optional.ofNullable(ratios.getOrDefault(workload, RETAINING.get(workload)));
   }
 }

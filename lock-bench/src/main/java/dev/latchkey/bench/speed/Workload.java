@@ -1,8 +1,12 @@
 package dev.latchkey.bench.speed;
 
+import dev.latchkey.bench.stores.Connected;
 import dev.latchkey.bench.stores.Contender;
+import dev.latchkey.bench.stores.Mutex;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 
 /** A pattern of {@code lock()} and {@code unlock()} calls. */
 public enum Workload {
@@ -11,7 +15,14 @@ public enum Workload {
   HOT(4, 8),
   HOT_FAIR(4, 8),
   HOT_WORK(4, 8),
-  HOT_DELAY(4, 8);
+  HOT_DELAY(4, 8),
+  SOLO_RETAIN(1, 1),
+  ALTERNATE(2, 1),
+  ALTERNATE_RETAIN(2, 1),
+  AFFINE(4, 1);
+
+  /** Those that run at default settings. The others are about retained grants. */
+  static final List<Workload> DEFAULTS = List.of(SOLO, SPREAD, HOT, HOT_FAIR, HOT_WORK, HOT_DELAY);
 
   /** The work of {@link #HOT_WORK}, and the round trip of {@link #HOT_DELAY}. */
   static final Duration ONE_MILLISECOND = Duration.ofMillis(1);
@@ -25,7 +36,32 @@ public enum Workload {
   }
 
   boolean admits(Contender.Role role) {
-    return this != HOT_FAIR || role != Contender.Role.PEER;
+    return switch (this) {
+      case HOT_FAIR -> role != Contender.Role.PEER;
+      case AFFINE -> role != Contender.Role.FLOOR;
+      case ALTERNATE, ALTERNATE_RETAIN -> role == Contender.Role.LATCHKEY;
+      case SOLO_RETAIN -> role != Contender.Role.FLOOR;
+      default -> true;
+    };
+  }
+
+  boolean isDelayed() {
+    return this == HOT_DELAY || this == AFFINE;
+  }
+
+  boolean alternates() {
+    return this == ALTERNATE || this == ALTERNATE_RETAIN;
+  }
+
+  /** Returns a client's locks as this workload uses them. Peers have no way to retain. */
+  Function<String, Mutex> mutexesOf(Connected client) {
+    return switch (this) {
+      case HOT_FAIR -> client.fairMutexes();
+      case SOLO_RETAIN -> client.retaining().apply(Duration.ofSeconds(1));
+      case AFFINE -> client.retaining().apply(Duration.ofMinutes(1));
+      case ALTERNATE_RETAIN -> client.retaining().apply(Duration.ofMillis(100));
+      default -> client.mutexes();
+    };
   }
 
   int clients(Contender.Role role) {

@@ -81,6 +81,9 @@ public abstract class Deployment implements AutoCloseable {
   private Connected latchkey(List<Integer> ports) {
     LockClient locks = Locks.connect(url(ports));
     return new Connected(
-        name -> Mutex.of(locks.lock(name)), name -> Mutex.of(locks.fairLock(name)), locks::close);
+        name -> Mutex.of(locks.lock(name)),
+        name -> Mutex.of(locks.fairLock(name)),
+        time -> name -> Mutex.of(locks.lock(name).withRetain(time)),
+        locks::close);
   }
 }

@@ -3,16 +3,16 @@ package dev.latchkey.bench.stores;
 import dev.latchkey.servers.MySqlServer;
 import java.util.List;
 
-/** MariaDB, which syncs each commit. */
-final class MariaDbDeployment extends Deployment {
+/** MariaDB. */
+final class MariaDbDeployment extends SqlDeployment {
   private final MySqlServer server;
 
   MariaDbDeployment() {
-    this(new MySqlServer());
+    this(new MySqlServer().withArguments("--max-connections=1500"));
   }
 
   private MariaDbDeployment(MySqlServer server) {
-    super(List.of(server));
+    super(server, "datetime(6)");
     this.server = server;
   }
 

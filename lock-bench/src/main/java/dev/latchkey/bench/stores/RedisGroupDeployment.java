@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.redisson.api.RedissonClient;
 
 /** Redis under Sentinel or as a Cluster, where clients discover the masters. */
 final class RedisGroupDeployment extends Deployment {
@@ -54,5 +55,18 @@ final class RedisGroupDeployment extends Deployment {
   @Override
   public long entryCount() {
     return RedisDeployment.mostKeys(masters.get());
+  }
+
+  @Override
+  List<Contender> others() {
+    return List.of(
+        Contender.peer(
+            "redisson",
+            "Redisson `RLock`",
+            ports -> RedisPeers.redissonOnGroup(url(ports), RedissonClient::getLock)),
+        Contender.fairPeer(
+            "redisson-fair",
+            "Redisson `RFairLock`",
+            ports -> RedisPeers.redissonOnGroup(url(ports), RedissonClient::getFairLock)));
   }
 }

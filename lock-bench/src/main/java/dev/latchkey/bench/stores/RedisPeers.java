@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.redisson.Redisson;
 import org.redisson.RedissonRedLock;
 import org.redisson.api.RLock;
@@ -21,6 +22,25 @@ final class RedisPeers {
       RedissonClient client = redissonAt(ports.get(0));
       return new Connected(name -> Mutex.of(kind.apply(client, name)), () -> shutDown(client));
     };
+  }
+
+  /** Connects as Latchkey does with this URL, which is of Sentinel or a Cluster. */
+  static Connected redissonOnGroup(String url, BiFunction<RedissonClient, String, RLock> kind) {
+    String[] parts = url.split("/+", -1);
+    String[] nodes =
+        Stream.of(parts[1].split(",")).map(node -> "redis://" + node).toArray(String[]::new);
+    var config = new Config();
+    if (parts.length > 2) {
+      config
+          .useSentinelServers()
+          .setMasterName(parts[2])
+          .setCheckSentinelsList(false)
+          .addSentinelAddress(nodes);
+    } else {
+      config.useClusterServers().addNodeAddress(nodes);
+    }
+    RedissonClient client = Redisson.create(config);
+    return new Connected(name -> Mutex.of(kind.apply(client, name)), () -> shutDown(client));
   }
 
   @SuppressWarnings("deprecation") // Redisson has no other Redlock.

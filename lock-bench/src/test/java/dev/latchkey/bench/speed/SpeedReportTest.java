@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class SpeedReportTest {
   private static final List<Score> SCORES =
       List.of(
-          score(Contender.Role.LATCHKEY, Workload.SOLO, 1100),
+          score(Contender.Role.LATCHKEY, Workload.SOLO, 900),
           score(Contender.Role.PEER, Workload.SOLO, 500),
           score(Contender.Role.FAIR_PEER, Workload.SOLO, 1000),
           score(Contender.Role.FLOOR, Workload.SOLO, 5000),
@@ -25,7 +25,7 @@ class SpeedReportTest {
   @Test
   void judgesAgainstTheFastestPeerAndPrintsAMissAsAMiss() {
     assertThat(SpeedReport.markdown(results(true)))
-        .contains("| Redis | **1.1× MISS** (1.15) | not run | 25× (20) | 0.25× the floor |")
+        .contains("| Redis | **0.9× MISS** (1) | not run | 25× (25) | 0.25× the floor |")
         .contains("| Redis | **0.7 MISS** | **1× MISS** |");
   }
 

@@ -5,7 +5,8 @@
 --   * sets an expiry to one lease from now even if the stored one is later, as it is after the
 --     clock has gone back;
 --   * makes its commit wait for a synchronous standby, and warn if it stops waiting, whatever the
---     session's settings.
+--     session's settings;
+--   * tells a holder whose client may retain its grant that another request wants the lock.
 
 -- Applies a batch of commands, sorted by bucket so that batches cannot deadlock. Each answer is a
 -- token or 1 for yes, 0 for no, -1 for busy or -2 for queued.
@@ -84,6 +85,11 @@ BEGIN
           woken := woken || queue.woken;
           blocked := least(queue.first_writer, CASE WHEN NOT shareds[i] THEN queue.first_reader END)
             < coalesce(own.place, 9223372036854775807);
+        END IF;
+        IF blocked AND own.id IS NULL THEN
+          PERFORM pg_notify('latchkey_' || split_part(id, '-', 1), id) FROM latchkey_request
+            WHERE namespace = space AND name = names[i] AND shared = false AND place = queue.first_writer
+              AND token > 0 AND strpos(description, '&retain=') > 0;
         END IF;
         IF blocked AND kind = 'try' THEN
           answer := -1;

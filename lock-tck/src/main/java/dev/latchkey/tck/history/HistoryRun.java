@@ -28,7 +28,10 @@ public final class HistoryRun {
   /** Only a stuck lock should exceed this, however busy the machine. */
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
+  private static final int EXTRA_THREADS = 3;
+
   private final StoreFixture fixture;
+  private long operations;
   private long seed = new SecureRandom().nextLong();
   private Duration duration = Duration.ofSeconds(6);
   private Predicate<String> wanted = kind -> true;
@@ -72,6 +75,15 @@ public final class HistoryRun {
     return this;
   }
 
+  /**
+   * Has the run go on, with its faults, until this many operations have ended. Each process then
+   * has more threads, which take no rest and use more names. Zero, the default, does neither.
+   */
+  public HistoryRun operations(long least) {
+    operations = Math.max(0, least);
+    return this;
+  }
+
   HistoryRun onlyFault(String kind) {
     wanted = kind::equals;
     return this;
@@ -84,7 +96,9 @@ public final class HistoryRun {
    */
   public HistoryResult run() throws InterruptedException {
     var random = new SplittableRandom(seed);
-    var setup = new Worker.Setup(fixture, "history-" + UUID.randomUUID());
+    var setup =
+        new Worker.Setup(
+            fixture, "history-" + UUID.randomUUID(), operations == 0 ? 0 : EXTRA_THREADS);
     var ledger = new Ledger();
     List<Worker> workers = new ArrayList<>();
     long start = System.nanoTime();
@@ -119,7 +133,8 @@ public final class HistoryRun {
     long start = System.nanoTime();
     while (stuck.isEmpty()
         && ledger.errors().isEmpty()
-        && System.nanoTime() - start < duration.toNanos()) {
+        && (System.nanoTime() - start < duration.toNanos()
+            || ledger.endings().values().stream().mapToLong(Long::longValue).sum() < operations)) {
       nemesis.strike();
       stuck = nemesis.awaitRecovery(patience);
       // Checking at doubling intervals ends a failed run early, and costs a long one little.

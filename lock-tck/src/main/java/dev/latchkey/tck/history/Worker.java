@@ -24,7 +24,7 @@ final class Worker implements AutoCloseable {
   private AtomicBoolean condemned = new AtomicBoolean();
 
   /** What all the workers of a run have in common. */
-  record Setup(StoreFixture fixture, String namespace) {}
+  record Setup(StoreFixture fixture, String namespace, int extraThreads) {}
 
   Worker(String seat, Setup setup, Ledger ledger, SplittableRandom seeds) {
     this.seat = seat;
@@ -80,7 +80,15 @@ final class Worker implements AutoCloseable {
     condemned = expected;
     child.send(proxy == null ? setup.fixture().url() : proxy.url());
     child.send(
-        id + " " + setup.namespace() + " " + setup.fixture().lease() + " " + seeds.nextLong());
+        id
+            + " "
+            + setup.namespace()
+            + " "
+            + setup.fixture().lease()
+            + " "
+            + seeds.nextLong()
+            + " "
+            + setup.extraThreads());
   }
 
   /** Kills the process, and waits until the ledger has its last line. */

@@ -52,7 +52,13 @@ final class WorkerMain {
           for (int i = 1; i <= THREADS; i++) {
             String thread = id + "." + i;
             CompletableFuture.runAsync(
-                new Workload(thread, client.join(), witness, patience, seeds.nextLong()));
+                new Workload(thread, client.join(), witness, patience, seeds.nextLong(), false));
+          }
+          for (int i = 1; i <= Integer.parseInt(settings[4]); i++) {
+            String thread = id + "." + (THREADS + i);
+            new Thread(
+                    new Workload(thread, client.join(), witness, patience, seeds.nextLong(), true))
+                .start();
           }
         };
     Thread starter = new Thread(start);

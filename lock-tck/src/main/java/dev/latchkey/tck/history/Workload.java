@@ -17,11 +17,17 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /** One thread of a worker: an endless series of operations, all drawn from one seed. */
 final class Workload implements Runnable {
   /** Few names, so that operations meet all the time. */
   static final List<String> NAMES = List.of("a", "b", "c");
+
+  /** For more operations in the same time: enough names that a stalled holder stops few of them. */
+  static final List<String> MORE_NAMES = IntStream.range(0, 40).mapToObj(i -> "n" + i).toList();
+
+  private static final Duration RETAIN = Duration.ofMillis(50);
 
   /** Rests keep a run light on CPU. Half the operations take none, and so come in bursts. */
   private static final int LONGEST_REST_MILLIS = 60;
@@ -53,8 +59,19 @@ final class Workload implements Runnable {
   private final Witness witness;
   private final Duration patience;
   private final SplittableRandom random;
+  private final boolean hurries;
+  private final List<String> names;
 
-  Workload(String id, LockClient client, Witness witness, Duration patience, long seed) {
+  /** One that hurries takes no rest, and works on {@link #MORE_NAMES}. */
+  Workload(
+      String id,
+      LockClient client,
+      Witness witness,
+      Duration patience,
+      long seed,
+      boolean hurries) {
+    this.hurries = hurries;
+    this.names = hurries ? MORE_NAMES : NAMES;
     this.id = id;
     this.client = client;
     this.witness = witness;
@@ -74,7 +91,7 @@ final class Workload implements Runnable {
               : Style.values()[dice.nextInt(Style.values().length)];
       String operation = id + ("#" + count + "/" + kind + "/" + style).toLowerCase(Locale.ROOT);
       try {
-        Thread.sleep(upTo(LONGEST_REST_MILLIS, dice));
+        Thread.sleep(upTo(hurries ? 1 : LONGEST_REST_MILLIS, dice));
         witness.ended(operation, perform(operation, kind, style, dice));
       } catch (InterruptedException | RuntimeException | Error e) {
         witness.failed(operation, e);
@@ -85,10 +102,11 @@ final class Workload implements Runnable {
 
   private Ending perform(String operation, Kind kind, Style style, SplittableRandom dice)
       throws InterruptedException {
-    DistributedLock lock = choose(kind, dice);
-    long dwellMillis = upTo(LONGEST_DWELL_MILLIS, dice);
+    DistributedLock lock =
+        choose(kind, dice).withRetain(dice.nextBoolean() ? RETAIN : Duration.ZERO);
+    long dwellMillis = upTo(hurries ? 2 : LONGEST_DWELL_MILLIS, dice);
     Duration moment = Duration.ofMillis(upTo(LONGEST_DWELL_MILLIS, dice));
-    Duration wait = dice.nextInt(8) == 0 ? patience : USUAL_WAIT;
+    Duration wait = dice.nextInt(8) == 0 && !hurries ? patience : USUAL_WAIT;
     try (LockHandle held = acquire(lock, style, wait, moment)) {
       LockMode mode = kind == Kind.SHARED ? LockMode.SHARED : LockMode.EXCLUSIVE;
       witness.use(operation, held, mode, dwellMillis);
@@ -97,6 +115,8 @@ final class Workload implements Runnable {
     } catch (LockBusyException e) {
       return Ending.BUSY;
     } catch (LockUnavailableException e) {
+      // A call can fail at once, and a spin of such calls would only swell the count.
+      Thread.sleep(LONGEST_REST_MILLIS);
       return Ending.UNAVAILABLE;
     } catch (CancellationException | LockInterruptedException e) {
       return Ending.CANCELLED;
@@ -105,8 +125,8 @@ final class Workload implements Runnable {
   }
 
   private DistributedLock choose(Kind kind, SplittableRandom dice) {
-    String name = NAMES.get(dice.nextInt(NAMES.size()));
-    List<String> pair = List.of(name, NAMES.get(dice.nextInt(NAMES.size())));
+    String name = names.get(dice.nextInt(names.size()));
+    List<String> pair = List.of(name, names.get(dice.nextInt(names.size())));
     return switch (kind) {
       case PLAIN -> client.lock(name);
       case FAIR -> client.fairLock(name);

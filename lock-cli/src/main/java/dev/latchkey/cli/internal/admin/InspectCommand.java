@@ -106,7 +106,8 @@ public final class InspectCommand extends AdminCommand {
             "FOR",
             "LEASE LEFT",
             "OWNER")) {
-      lock.holders().forEach(holder -> table.add(row("holds", holder)));
+      lock.holders()
+          .forEach(holder -> table.add(row(holder.isRetained() ? "retains" : "holds", holder)));
       lock.waiters().forEach(waiter -> table.add(row("waits", waiter)));
     }
     int unlisted = lock.waiterCount() - lock.waiters().size();

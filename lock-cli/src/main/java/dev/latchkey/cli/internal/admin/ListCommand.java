@@ -54,7 +54,7 @@ public final class ListCommand extends AdminCommand {
             Optional<Participant> first = lock.holders().stream().findFirst();
             int others = lock.holders().size() - 1;
             table.add(
-                Cells.of(first.map(Cells::mode)),
+                Cells.of(first.map(who -> who.isRetained() ? "retained" : Cells.mode(who))),
                 Cells.of(first.map(Cells::process)) + (others > 0 ? " +" + others : ""),
                 Cells.of(first.map(Cells::token)),
                 Cells.of(first.map(Cells::age)),

@@ -28,7 +28,7 @@ public final class PortableFence implements FenceTable {
       "INSERT INTO latchkey_fence (fence_key, fence_token) VALUES (?, ?)";
 
   /** A wait that ran out, where that is no SQLTimeoutException: Derby, Db2, SQL Server. */
-  private static final Set<String> TIMEOUT_STATES = Set.of( "40XL1", "57014", "HY008");
+  private static final Set<String> TIMEOUT_STATES = Set.of("40XL1", "57014", "HY008");
 
   /** For a plain read, on a database whose readers wait for writers. */
   private static final int READ_SECONDS = 10;

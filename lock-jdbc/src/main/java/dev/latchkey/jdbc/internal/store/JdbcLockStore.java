@@ -1,10 +1,13 @@
 package dev.latchkey.jdbc.internal.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.latchkey.Guarantee;
 import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.jdbc.internal.dialect.Dialect;
 import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.fence.FenceTable;
 import dev.latchkey.jdbc.internal.pool.ConnectionSource;
 import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.spi.ClaimStore;
@@ -22,6 +25,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -63,7 +67,9 @@ public final class JdbcLockStore implements LockStore {
     this.highestToken = new HighestToken(context, dialect);
     this.commands = new CommandSender(context, connections, spare, dialect, schema, waiters);
     this.queries = new AdminQueries(context.namespace(), dialect);
-    this.shared = new JdbcTicket.Shared(context, commands, waiters, highestToken, onQueued);
+    this.lane = new QueryLane(context, connections);
+    this.shared =
+        new JdbcTicket.Shared(context, commands, waiters, highestToken, onQueued, queries, lane);
     this.startTimers =
         () -> {
           if (!context.isAdminOnly()) {
@@ -72,7 +78,7 @@ public final class JdbcLockStore implements LockStore {
           connections.startCancellingOverdueWork(context);
           spare.startCancellingOverdueWork(context);
         };
-    this.lane = new QueryLane(context, connections);
+
     this.claims = new SqlClaims(context, dialect, commands, lane, queries);
 
     if (dialect.isDurable(connection)) {
@@ -133,6 +139,12 @@ public final class JdbcLockStore implements LockStore {
     return ID.matcher(holderId).matches()
         ? ask(Command.of(Command.Kind.REVOKE, name, holderId, 0))
         : CompletableFuture.completedFuture(false);
+  }
+
+  @Override
+  public CompletionStage<OptionalLong> fenceToken(String resource) {
+    return lane.run(
+        connection -> FenceTable.of(connection).recorded(connection, resource.getBytes(UTF_8)));
   }
 
   @Override

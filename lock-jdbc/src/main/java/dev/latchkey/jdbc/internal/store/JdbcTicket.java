@@ -1,5 +1,7 @@
 package dev.latchkey.jdbc.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.latchkey.LockMode;
 import dev.latchkey.jdbc.internal.dialect.Command;
 import dev.latchkey.spi.Outcome;
@@ -8,7 +10,9 @@ import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.Ticket;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** One row of {@code latchkey_request}. */
 final class JdbcTicket implements Ticket {
@@ -18,7 +22,9 @@ final class JdbcTicket implements Ticket {
       CommandSender commands,
       Waiters waiters,
       HighestToken highestToken,
-      Runnable onQueued) {}
+      Runnable onQueued,
+      AdminQueries queries,
+      QueryLane lane) {}
 
   /** The share of a lease given up in case the database's clock runs faster than ours: 1%. */
   private static final int DRIFT_DIVISOR = 100;
@@ -36,6 +42,8 @@ final class JdbcTicket implements Ticket {
   private volatile long token;
 
   private volatile boolean releaseSent;
+  private volatile @Nullable CompletableFuture<Boolean> wanted;
+  private volatile boolean wasListening;
 
   JdbcTicket(Shared store, Request request) {
     this.store = store;
@@ -46,6 +54,10 @@ final class JdbcTicket implements Ticket {
   public CompletionStage<Outcome> acquire() {
     if (request.mayQueue() && !entered) {
       store.waiters().add(request);
+    }
+    if (request.mayBeRetained() && wanted == null) {
+      wanted = store.waiters().addRetainable(request);
+      wasListening = store.waiters().isNotified();
     }
     Command command =
         entered
@@ -86,6 +98,29 @@ final class JdbcTicket implements Ticket {
     return amend(request.mode(), description);
   }
 
+  @Override
+  public CompletionStage<?> whenWanted() {
+    CompletableFuture<Boolean> notified = requireNonNull(wanted);
+    store.onQueued().run();
+    if (!wasListening) {
+      store
+          .waiters()
+          .whenListening(
+              request,
+              () ->
+                  store
+                      .lane()
+                      .run(connection -> store.queries().inspect(connection, request.name(), 0))
+                      .whenComplete(
+                          (queue, failure) -> {
+                            if (failure != null || queue.waiterCount() > 0) {
+                              notified.complete(true);
+                            }
+                          }));
+    }
+    return notified;
+  }
+
   // If the grant is still there once the counter is up, no conflicting one came in between.
   @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
@@ -101,6 +136,7 @@ final class JdbcTicket implements Ticket {
   public CompletionStage<Release> release() {
     boolean repeated = releaseSent;
     releaseSent = true;
+    store.waiters().forgetRetainable(request);
     store.waiters().remove(request);
     return store
         .commands()
@@ -116,6 +152,7 @@ final class JdbcTicket implements Ticket {
 
   private Outcome outcome(long answer, long validUntil) {
     if (answer == Command.BUSY) {
+      store.waiters().forgetRetainable(request);
       return Outcome.busy();
     }
     entered = true;

@@ -8,8 +8,10 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -34,7 +36,13 @@ final class Waiters {
   /** Guarded by this object's monitor, under which no request is woken. */
   private final Map<String, NameQueue> byName = new HashMap<>();
 
+  /** The requests that may be retained, each with what a notification for it ends. */
+  private final Map<String, CompletableFuture<Boolean>> retainable = new ConcurrentHashMap<>();
+
   private volatile boolean notified;
+
+  /** For each grant that was retained before notifications arrived, how to look for missed ones. */
+  private final Map<String, Runnable> catchUps = new ConcurrentHashMap<>();
 
   /** The waiters for one name, in the order in which they joined its queue in the database. */
   private final class NameQueue {
@@ -72,15 +80,44 @@ final class Waiters {
 
   void wake(String id) {
     Optional.ofNullable(byId.get(id)).ifPresent(Request::wake);
+    Optional.ofNullable(retainable.get(id)).ifPresent(wanted -> wanted.complete(true));
+  }
+
+  /** Returns what ends at the first notification for a request, until {@link #forgetRetainable}. */
+  CompletableFuture<Boolean> addRetainable(Request request) {
+    return retainable.computeIfAbsent(request.id(), id -> new CompletableFuture<>());
+  }
+
+  void forgetRetainable(Request request) {
+    retainable.remove(request.id());
+    catchUps.remove(request.id());
+  }
+
+  boolean isNotified() {
+    return notified;
+  }
+
+  /** Runs an action for a retained grant once notifications arrive, which may be now. */
+  void whenListening(Request request, Runnable action) {
+    catchUps.put(request.id(), action);
+    if (notified) {
+      catchUp();
+    }
   }
 
   boolean isEmpty() {
-    return byId.isEmpty();
+    return byId.isEmpty() && retainable.isEmpty();
   }
 
   /** Records whether notifications arrive. Some may have been missed, so waiters look again. */
   void setNotified(boolean nowNotified) {
     notified = nowNotified;
+    if (nowNotified) {
+      catchUp();
+    } else {
+
+      retainable.values().forEach(wanted -> wanted.complete(true));
+    }
     firstOfEachName().forEach(Request::wake);
   }
 
@@ -120,5 +157,12 @@ final class Waiters {
 
   private synchronized List<Request> firstOfEachName() {
     return byName.values().stream().map(NameQueue::first).toList();
+  }
+
+  private void catchUp() {
+    catchUps.keySet().stream()
+        .map(catchUps::remove)
+        .filter(Objects::nonNull)
+        .forEach(Runnable::run);
   }
 }

@@ -34,6 +34,7 @@ final class RedlockTicket implements Ticket, WakeUpListener.Recipient {
   private final NodeGrants grants;
   private final MajorityAcquire election;
   private final AtomicBoolean wakeIsDue = new AtomicBoolean();
+  private final CompletableFuture<Boolean> wanted = new CompletableFuture<>();
 
   private volatile @Nullable CompletableFuture<Outcome> lastCall;
   private volatile @Nullable MajorityGrant grant;
@@ -66,7 +67,7 @@ final class RedlockTicket implements Ticket, WakeUpListener.Recipient {
                       ? Outcome.gone()
                       : Outcome.granted(held.token, held.span, renewal.validUntilNanos()));
     }
-    if (request.mayQueue() && !released) {
+    if ((request.mayQueue() || request.mayBeRetained()) && !released) {
       open.put(request.id(), this);
     }
     call = election.run().thenApply(this::conclude).toCompletableFuture();
@@ -81,6 +82,16 @@ final class RedlockTicket implements Ticket, WakeUpListener.Recipient {
     } else {
       onVote(new Vote(quorum.nodes.get(node), handOff.token(), handOff.span(), false));
     }
+  }
+
+  @Override
+  public void onWanted() {
+    wanted.complete(true);
+  }
+
+  @Override
+  public CompletionStage<?> whenWanted() {
+    return election.isQueued() ? CompletableFuture.completedFuture(true) : wanted;
   }
 
   @Override
@@ -135,6 +146,8 @@ final class RedlockTicket implements Ticket, WakeUpListener.Recipient {
       MajorityGrant won = new MajorityGrant(quorum, request, grants, result);
       grant = won;
       grants.counted().forEach(won::adopt);
+    } else if (result.outcome().kind() == Outcome.Kind.BUSY) {
+      open.remove(request.id());
     }
     return result.outcome();
   }

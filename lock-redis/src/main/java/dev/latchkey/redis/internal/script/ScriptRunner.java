@@ -30,7 +30,7 @@ public final class ScriptRunner {
     settings =
         List.of(
             bytes(setup.context().lease().toMillis()),
-            bytes(setup.redissonCompat() ? "redisson" : ""),
+            bytes(setup.redissonCompat() ? "redisson" : setup.expectsOthers() ? "plain" : ""),
             bytes(setup.deployment().name().toLowerCase(Locale.ROOT)));
   }
 

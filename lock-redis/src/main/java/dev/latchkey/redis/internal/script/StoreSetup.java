@@ -18,6 +18,13 @@ public record StoreSetup(
     this(context, deployment, new Keys(context.namespace(), deployment), redissonCompat, replicas);
   }
 
+  /**
+   * Returns whether other libraries may lock these keys. None of them picks the default namespace.
+   */
+  public boolean expectsOthers() {
+    return redissonCompat || !context.namespace().equals("latchkey");
+  }
+
   /** Returns when a lease confirmed by a call ends, allowing 1% for the drift of clocks. */
   public long validUntil(long sentNanos) {
     long lease = context.lease().toNanos();

@@ -9,12 +9,15 @@ import org.jspecify.annotations.Nullable;
 /** Passes what one server says on this client's channel to the requests concerned. */
 public final class WakeUpListener implements Subscription.Listener {
   private static final Pattern MESSAGE =
-      Pattern.compile("(\\S+)(?: (\\d{1,18}) (\\d{1,2}) (\\d{1,18}))?");
+      Pattern.compile("(\\S+)(?: (\\d{1,18}) (\\d{1,2}) (\\d{1,18})|( wanted))?");
 
   /** A request that expects news. */
   public interface Recipient {
     /** Tells of a grant, or with null, that something else may have changed. */
     void onNews(int node, @Nullable HandOff grant);
+
+    /** Tells a request that may be retained that another wants its lock. */
+    void onWanted();
   }
 
   private final Map<String, ? extends Recipient> recipients;
@@ -30,7 +33,9 @@ public final class WakeUpListener implements Subscription.Listener {
   public void onMessage(String message) {
     Matcher parts = MESSAGE.matcher(message);
     Recipient recipient = parts.matches() ? recipients.get(parts.group(1)) : null;
-    if (recipient != null) {
+    if (recipient != null && parts.group(5) != null) {
+      recipient.onWanted();
+    } else if (recipient != null) {
       recipient.onNews(
           node,
           parts.group(2) == null

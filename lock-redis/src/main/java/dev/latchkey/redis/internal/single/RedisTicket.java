@@ -33,6 +33,7 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
   private final RedisStore store;
   private final Request request;
   private final AtomicInteger acquires = new AtomicInteger();
+  private final CompletableFuture<Boolean> wanted = new CompletableFuture<>();
 
   private volatile @Nullable Place place;
   private volatile @Nullable HandOff handOff;
@@ -68,7 +69,9 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
       intent = Operation.Intent.STAY;
     } else if (request.mayQueue()) {
       intent = Operation.Intent.JOIN;
-      // Before the call, since a hand-off comes over another connection and can beat the reply.
+    }
+    if (token == 0 && (request.mayQueue() || request.mayBeRetained())) {
+      // Before the call, since a message comes over another connection and can beat the reply.
       store.waiting.put(request.id(), this);
     }
     long validUntil = store.setup.validUntil(now());
@@ -91,6 +94,16 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
       handOff = grant;
     }
     request.wake();
+  }
+
+  @Override
+  public void onWanted() {
+    wanted.complete(true);
+  }
+
+  @Override
+  public CompletionStage<?> whenWanted() {
+    return wanted;
   }
 
   @Override
@@ -132,7 +145,8 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
     store.released.add(request.name());
     store.inUse.remove(request.id());
     stopWaiting();
-    boolean linger = token != 0 && now() - grantedNanos > LONG_HOLD_NANOS;
+    boolean linger =
+        store.setup.expectsOthers() && token != 0 && now() - grantedNanos > LONG_HOLD_NANOS;
     return run(Operation.release(keys(), request.id(), token, linger))
         .thenApply(reply -> reply.isOk() || isRepeat ? Release.RELEASED : Release.NOT_FOUND);
   }
@@ -160,7 +174,11 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
     }
     token = first;
     grantedNanos = now();
-    stopWaiting();
+    if (place != null || !request.mayBeRetained()) {
+      // Whoever queued behind this request has not told it.
+      onWanted();
+      stopWaiting();
+    }
     return Outcome.granted(first, span, validUntil);
   }
 
@@ -171,6 +189,7 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
    */
   private Outcome turnedAway() {
     store.inUse.computeIfPresent(request.id(), (id, self) -> acquires.get() == 1 ? null : self);
+    store.waiting.remove(request.id());
     return Outcome.busy();
   }
 

@@ -37,6 +37,13 @@ local function askHoldersToYield(lock)
   end
 end
 
+-- Tells a holder whose client may keep the lock after its release that somebody else wants it.
+local function recallIfRetained(holder)
+  if holder and holder.description and string.find(holder.description, '&retain=', 1, true) then
+    wake(holder.id, ' wanted')
+  end
+end
+
 -- `intent` is 'try' (leave no trace unless granted), 'join', or 'stay' (never join a second time).
 function operations.acquire(lock, id, mode, description, intent, agreedPlace, proposal)
   if not mayGrant(lock) then
@@ -70,7 +77,10 @@ function operations.acquire(lock, id, mode, description, intent, agreedPlace, pr
   grant = grantOf(lock, id)
   if grant then
     return granted(lock, grant, place)
-  elseif moves or oldPlace then
+  elseif not oldPlace then
+    recallIfRetained(lock.holder)
+  end
+  if moves or oldPlace then
     if moves and inRedlock and firstWaiter(lock) == id then
       askHoldersToYield(lock)
     end

@@ -2,7 +2,7 @@
 -- which do not queue and would otherwise never find it so.
 
 local GAP = 20000
--- Until another library is seen, a gap costs at most 4% of a busy lock's time and none of a quiet one's.
+-- Where another library is expected but not yet seen, a gap costs at most 4% of a busy lock's time and none of a quiet one's.
 local LONG_TURN, LONG_TURN_GRANTS = 500000, 16
 local SHORT_TURN = 50000
 local FOREIGN_MEMORY = 60000000
@@ -45,8 +45,11 @@ local function takeTurn(lock, waiter)
     lock.gapEnd = start
     return false
   end
-  start = grants == 0 and now() or start
   local shared = redissonCompat or now() - foreignSeen < FOREIGN_MEMORY
+  if not (shared or expectsOthers) then
+    return true
+  end
+  start = grants == 0 and now() or start
   if now() - start > (shared and SHORT_TURN or LONG_TURN) and (shared or grants >= LONG_TURN_GRANTS) then
     lock.gapEnd = now() + GAP
     writeTurn(lock, lock.gapEnd, 0, foreignSeen)

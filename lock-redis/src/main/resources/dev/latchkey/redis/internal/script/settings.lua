@@ -3,6 +3,7 @@
 
 local leaseText, leaseMillis = ARGV[1], tonumber(ARGV[1])
 local redissonCompat = ARGV[2] == 'redisson'
+local expectsOthers = ARGV[2] ~= ''
 local inCluster = ARGV[3] == 'cluster'
 local inRedlock = ARGV[3] == 'redlock'
 

@@ -24,6 +24,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param lease How long a dead process keeps its locks. Overrides the URL.
  * @param storeTimeout Longest wait for one answer from the store. Overrides the URL.
  * @param closeGrace How long shutdown waits for holders to finish. Overrides the URL.
+ * @param retain How long a plain lock may be kept after its release. Overrides the URL.
  * @param maxWaiters How many acquire calls may be under way at once. Overrides the URL.
  * @param connect Whether the application may start while the store is down. Overrides the URL.
  * @param deadlocks What to do about a cycle of waits. Overrides the URL.
@@ -49,6 +50,7 @@ public record LatchkeyProperties(
     @Nullable String lease,
     @Nullable String storeTimeout,
     @Nullable String closeGrace,
+    @Nullable String retain,
     @Nullable Integer maxWaiters,
     @Nullable Connect connect,
     @Nullable DeadlockPolicy deadlocks,
@@ -129,6 +131,7 @@ public record LatchkeyProperties(
     given(closeGrace)
         .map(text -> duration("latchkey.close-grace", text))
         .ifPresent(builder::closeGrace);
+    given(retain).map(text -> duration("latchkey.retain", text)).ifPresent(builder::retain);
     Optional.ofNullable(maxWaiters).ifPresent(builder::maxWaiters);
     Optional.ofNullable(connect).map(Connect.LAZY::equals).ifPresent(builder::connectLazily);
     given(warnAfter)

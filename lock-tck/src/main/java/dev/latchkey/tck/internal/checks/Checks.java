@@ -28,6 +28,7 @@ public final class Checks {
               SecretChecks.ALL,
               AdminChecks.ALL,
               ClaimAdminChecks.ALL,
+              RetentionChecks.ALL,
               DeadlockChecks.ALL,
               FailoverChecks.ALL,
               StalledClientChecks.ALL,
