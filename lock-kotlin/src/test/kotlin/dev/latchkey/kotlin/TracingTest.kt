@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.TestInstance
 import org.springframework.context.annotation.Bean
 import reactor.core.publisher.Mono
+import reactor.core.scheduler.Schedulers
 
 /** Every way to take a lock, under Spring and a real tracer. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -110,7 +111,9 @@ class TracingTest {
     fun `a publisher that is subscribed on the thread of another request`() =
         assertNested { request ->
             Observation.start("unfinished", observations).openScope().use {
-                shop.publisher(reactiveWork).contextWrite { it.put(KEY, request) }.block()
+                // Micrometer would make work on this thread a child of what is open here.
+                val elsewhere = reactiveWork.subscribeOn(Schedulers.parallel())
+                shop.publisher(elsewhere).contextWrite { it.put(KEY, request) }.block()
             }
         }
 
