@@ -15,6 +15,7 @@ import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.kv.GetResponse;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A request as a key on its group's lease, placed in its queue by its create revision. */
 final class EtcdRequest implements RequestDriver {
+  /**
+   * Behind more entries than this, a watch on one key takes fewer messages than the namespace's.
+   */
+  private static final int LONG_QUEUE = 16;
+
   private final Request request;
   private final String queue;
   private final EtcdSession session;
@@ -35,6 +41,10 @@ final class EtcdRequest implements RequestDriver {
   private volatile String key = "";
 
   private volatile boolean sent;
+  private volatile boolean isFarBack;
+
+  /** Guarded by this object's monitor, since a removal can overlap a probe. */
+  private Optional<KeyWatch> keyWatch = Optional.empty();
 
   /** The key's revision if the first put made it, or else 0: one that failed may make it anew. */
   private volatile long createdAt;
@@ -76,6 +86,7 @@ final class EtcdRequest implements RequestDriver {
                 return JoinResult.keyTakenBy(own);
               }
               createdAt = isFirst ? own.position() : 0;
+              isFarBack = found.getKvs().size() > LONG_QUEUE;
               leaseId = stored.getLease();
               return new JoinResult(
                   own,
@@ -101,7 +112,7 @@ final class EtcdRequest implements RequestDriver {
   @Override
   public CompletionStage<QueueRead> probe(QueueEntry own, List<QueueEntry> ahead) {
     if (request.mayQueue() && !ahead.isEmpty()) {
-      session.watch.ensureOpen();
+      follow(ahead.get(0));
     }
     return session.transactions.read(
         Stream.concat(ahead.stream().map(QueueEntry::key), Stream.of(key)).toList());
@@ -170,6 +181,7 @@ final class EtcdRequest implements RequestDriver {
     if (isFirst) {
       group().slots.abandon(key);
     }
+    stopFollowing();
     long revision = createdAt;
     // A repeat of this deletion may find the next request under the same key.
     return group()
@@ -184,6 +196,19 @@ final class EtcdRequest implements RequestDriver {
               }
               return found;
             });
+  }
+
+  private synchronized void follow(QueueEntry blocker) {
+    if (!isFarBack) {
+      session.watch.ensureOpen();
+    } else if (!abandoned.get() && keyWatch.filter(open -> open.follows(blocker)).isEmpty()) {
+      stopFollowing();
+      keyWatch = session.watch.followAlone(blocker, request);
+    }
+  }
+
+  private synchronized void stopFollowing() {
+    keyWatch.ifPresent(KeyWatch::close);
   }
 
   private LeaseGroup group() {

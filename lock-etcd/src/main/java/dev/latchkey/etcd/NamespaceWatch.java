@@ -1,7 +1,9 @@
 package dev.latchkey.etcd;
 
+import dev.latchkey.internal.session.QueueEntry;
 import dev.latchkey.internal.session.SessionWaiters;
 import dev.latchkey.internal.session.WatchEvent;
+import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.Watch;
@@ -9,7 +11,9 @@ import io.etcd.jetcd.options.WatchOption;
 import io.etcd.jetcd.watch.WatchEvent.EventType;
 import io.etcd.jetcd.watch.WatchResponse;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,8 @@ final class NamespaceWatch {
   /** Waiters check for themselves meanwhile. Sooner, a watch that is refused would spin. */
   private static final Duration RETRY = Duration.ofMillis(500);
 
+  private static final int MAX_KEY_WATCHES = 2;
+
   final Arrivals arrivals = new Arrivals();
 
   private final Watch watches;
@@ -31,6 +37,7 @@ final class NamespaceWatch {
   private final SessionWaiters waiters;
   private final StoreContext context;
   private volatile @Nullable Feed current;
+  private final List<KeyWatch> keyWatches = new ArrayList<>();
   private boolean closed;
 
   NamespaceWatch(Watch watches, Layout layout, SessionWaiters waiters, StoreContext context) {
@@ -50,7 +57,20 @@ final class NamespaceWatch {
     }
   }
 
+  /** Follows one entry, unless this watch is open or enough others are followed to be worth it. */
+  synchronized Optional<KeyWatch> followAlone(QueueEntry entry, Request request) {
+    keyWatches.removeIf(KeyWatch::isOver);
+    if (current != null || closed || keyWatches.size() == MAX_KEY_WATCHES) {
+      ensureOpen();
+      return Optional.empty();
+    }
+    KeyWatch watch = KeyWatch.open(watches, entry, request, waiters, context);
+    keyWatches.add(watch);
+    return Optional.of(watch);
+  }
+
   synchronized void close() {
+    keyWatches.forEach(KeyWatch::close);
     closed = true;
     Feed feed = current;
     if (feed != null) {

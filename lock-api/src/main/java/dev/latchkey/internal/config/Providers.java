@@ -77,12 +77,22 @@ final class Providers {
     Map<String, LockProvider> byScheme = new TreeMap<>();
     Stream.of(Providers.class.getClassLoader(), Thread.currentThread().getContextClassLoader())
         .distinct()
+        .filter(Providers::sharesOurClasses)
         .flatMap(loader -> ServiceLoader.load(LockProvider.class, loader).stream())
         .map(ServiceLoader.Provider::get)
         .forEach(
             provider ->
                 provider.schemes().forEach(scheme -> byScheme.putIfAbsent(scheme, provider)));
     return byScheme;
+  }
+
+  /** The providers of a loader that has another copy of Latchkey would not fit this one. */
+  private static boolean sharesOurClasses(@Nullable ClassLoader loader) {
+    try {
+      return Class.forName(LockProvider.class.getName(), false, loader).equals(LockProvider.class);
+    } catch (ClassNotFoundException e) {
+      return false;
+    }
   }
 
   /** By default, the tools that pack an application into one jar keep one service file of many. */

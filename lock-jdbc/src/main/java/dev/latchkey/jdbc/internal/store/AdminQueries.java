@@ -67,6 +67,19 @@ final class AdminQueries {
     return Snapshot.of(holders, maxWaiters > 0 ? waiters : List.of(), waiterCount);
   }
 
+  /** Counts the live requests that block a waiting one. Gives zero if that one is not there. */
+  long countAhead(Connection connection, String id) throws SQLException {
+    return Sql.one(
+        connection,
+        dialect.withShortWait(
+            "SELECT count(*) FROM latchkey_request own JOIN latchkey_request other"
+                + " ON other.namespace = own.namespace AND other.name = own.name AND other.place < own.place"
+                + " WHERE own.id = ? AND NOT (own.shared AND other.shared) AND other.expires_at > "
+                + dialect.clock()),
+        row -> row.getLong(1),
+        id);
+  }
+
   /** Reads a page of the names in the table of requests, or in that of claims. */
   NamePage list(Connection connection, String table, String prefix, @Nullable String lastName)
       throws SQLException {

@@ -10,6 +10,9 @@ import dev.latchkey.spi.Renewal;
 import dev.latchkey.spi.Request;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.Ticket;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,8 @@ final class JdbcTicket implements Ticket {
   /** Tells the grant from another that a late acquire may make under the same id. */
   private volatile long token;
 
+  private final QueueDistance distance = new QueueDistance();
+  private volatile long askedNanos;
   private volatile boolean releaseSent;
   private volatile @Nullable CompletableFuture<Boolean> wanted;
   private volatile boolean wasListening;
@@ -52,6 +57,27 @@ final class JdbcTicket implements Ticket {
 
   @Override
   public CompletionStage<Outcome> acquire() {
+    long now = store.context().nanoTime();
+    // A count locks nothing, but it neither keeps the request's place nor can grant it.
+    if (!entered
+        || token != 0
+        || distance.isNear()
+        || now - askedNanos > keepPlaceNanos()
+        || !store.waiters().mayCount()) {
+      return ask();
+    }
+    return store
+        .lane()
+        .run(connection -> store.queries().countAhead(connection, request.id()))
+        .thenApply(
+            ahead -> {
+              distance.saw(ahead, store.context().nanoTime());
+              return Outcome.queued(ahead == 0 ? Duration.ZERO : pause());
+            });
+  }
+
+  private CompletionStage<Outcome> ask() {
+    askedNanos = store.context().nanoTime();
     if (request.mayQueue() && !entered) {
       store.waiters().add(request);
     }
@@ -158,7 +184,7 @@ final class JdbcTicket implements Ticket {
     entered = true;
     if (answer == Command.QUEUED) {
       store.onQueued().run();
-      return Outcome.queued(store.waiters().checkWithin(request));
+      return Outcome.queued(pause());
     }
     store.waiters().remove(request);
     if (answer == Command.NO) {
@@ -168,6 +194,18 @@ final class JdbcTicket implements Ticket {
     store.highestToken().saw(answer);
     return Outcome.granted(
         answer, request.mode() == LockMode.SHARED ? 1 : EXCLUSIVE_SPAN, validUntil);
+  }
+
+  private Duration pause() {
+    long now = store.context().nanoTime();
+    Duration untilDue =
+        Duration.ofNanos(Math.max(0, askedNanos + store.context().lease().toNanos() / 3 - now));
+    return Collections.min(
+        List.of(untilDue, store.waiters().checkWithin(request, distance.pause(now))));
+  }
+
+  private long keepPlaceNanos() {
+    return store.context().lease().toNanos() / 4;
   }
 
   private Command command(Command.Kind kind) {

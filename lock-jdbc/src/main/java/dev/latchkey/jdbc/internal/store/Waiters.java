@@ -30,6 +30,8 @@ final class Waiters {
    */
   private static final Duration POLL_SPACING = Duration.ofMillis(5);
 
+  private static final int FEW = 2;
+
   private final StoreContext context;
   private final Map<String, Request> byId = new ConcurrentHashMap<>();
 
@@ -121,14 +123,24 @@ final class Waiters {
     firstOfEachName().forEach(Request::wake);
   }
 
-  /** Returns how soon a queued request should ask again. */
-  synchronized Duration checkWithin(Request request) {
+  /**
+   * Returns whether a waiter should find out how far back it is. That takes a statement for each,
+   * where the calls of many share one, and this client's own waiters wake each other anyway.
+   */
+  boolean mayCount() {
+    return !notified && byId.size() <= FEW;
+  }
+
+  /** Returns how soon a queued request should ask again, given its own estimate if it has one. */
+  synchronized Duration checkWithin(Request request, Optional<Duration> estimate) {
     Duration keepPlace = context.lease().dividedBy(3);
     NameQueue queue = byName.get(request.name());
     if (notified || queue == null || !queue.first().equals(request)) {
       return keepPlace;
     }
-    Duration backoff = SHORTEST_POLL.plusNanos((context.nanoTime() - queue.movedNanos) / 4);
+    Duration backoff =
+        SHORTEST_POLL.plus(
+            estimate.orElse(Duration.ofNanos((context.nanoTime() - queue.movedNanos) / 4)));
     Duration longest =
         Collections.max(List.of(LONGEST_POLL, POLL_SPACING.multipliedBy(byName.size())));
     return Collections.min(List.of(backoff, longest, keepPlace));

@@ -3,7 +3,6 @@ package dev.latchkey.spring.internal.advice;
 import static java.util.Objects.requireNonNull;
 
 import dev.latchkey.LockHandle;
-import dev.latchkey.LockLostException;
 import dev.latchkey.internal.hooks.CallTrace;
 import dev.latchkey.internal.hooks.Nesting;
 import dev.latchkey.spring.Locked;
@@ -100,15 +99,17 @@ final class CoroutineBody extends AbstractCoroutineContextElement
 
   private Flux<Object> watch(Flux<Object> signals) {
     LockHandle handle = hold.handle();
+    // The loss is a value and not an error, since only a value makes Reactor cancel the function.
+    AtomicBoolean isLost = new AtomicBoolean();
     Mono<?> loss =
         Mono.fromFuture(handle.whenLost().toCompletableFuture(), true)
-            .doOnNext(reason -> handle.ensureHeld());
+            .doOnNext(reason -> isLost.set(true));
+    Mono<Object> report = Mono.fromFuture(ended, true).then(Mono.fromRunnable(handle::ensureHeld));
     return signals
         .doOnTerminate(this::end)
         .doFinally(signal -> subscribed.thenRun(this::endAfterJob))
         .takeUntilOther(loss)
-        .onErrorResume(
-            LockLostException.class, lost -> Mono.fromFuture(ended, true).then(Mono.error(lost)));
+        .concatWith(Mono.defer(() -> isLost.get() ? report : Mono.empty()));
   }
 
   /**
