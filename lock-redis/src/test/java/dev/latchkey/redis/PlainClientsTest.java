@@ -16,6 +16,7 @@ import dev.latchkey.LockLostException;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Participant;
 import dev.latchkey.servers.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
@@ -73,6 +74,20 @@ class PlainClientsTest {
   void neitherSideStarves() {
     try (LockClient second = connect(SERVER.url() + "?namespace=")) {
       new Contest().clients("hot", locks, second).side(List.of(poller("hot"), poller("hot"))).run();
+    }
+  }
+
+  @Test
+  void theDefaultNamespaceIsLeftFreeForNobody() {
+    try (LockClient alone = connect(SERVER.url())) {
+      for (int holds = 0; holds < 20; holds++) {
+        try (LockHandle held = alone.lock("lone").acquire(Duration.ofSeconds(30))) {
+          LockSupport.parkNanos(3_000_000);
+        }
+        assertThat(SERVER.command("EXISTS", "latchkey/v1/requests/latchkey:lone"))
+            .as("a record that times gaps")
+            .isEqualTo(0L);
+      }
     }
   }
 

@@ -18,6 +18,10 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
   /** Lua counts exactly up to 2^53. This leaves room for decades of tokens above a floor. */
   private static final long HIGHEST_FLOOR = 8_000_000_000_000_000L;
 
+  // These start the names of the packed operations, which dispatch.lua describes.
+  private static final String ACQUIRE = "+";
+  private static final String RELEASE = "-";
+
   private static final Keys.Group NO_KEYS = new Keys.Group(0, List.of());
 
   /** What an acquire does if it cannot be granted at once. */
@@ -35,15 +39,34 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
   }
 
   public static Operation acquire(Keys.Group lock, Request request, Intent intent) {
-    return promising(
-        "acquire", lock, request.id(), letter(request.mode()), request.description(), intent.word);
+    String fields =
+        request.id()
+            + " "
+            + letter(request.mode())
+            + " "
+            + intent.word
+            + "   "
+            + request.description();
+    return packed(ACQUIRE, lock, true, fields);
   }
 
   /** Asks one Redlock node, with a place that all nodes share and a token that all may accept. */
   public static Operation vote(
       Keys.Group lock, String id, LockMode mode, String description, long place, long proposal) {
     Intent intent = place == 0 ? Intent.TRY : Intent.JOIN;
-    return plain("acquire", lock, id, letter(mode), description, intent.word, place, proposal);
+    String fields =
+        id
+            + " "
+            + letter(mode)
+            + " "
+            + intent.word
+            + " "
+            + place
+            + " "
+            + proposal
+            + " "
+            + description;
+    return packed(ACQUIRE, lock, false, fields);
   }
 
   public static Operation confirm(
@@ -73,7 +96,7 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
   }
 
   public static Operation release(Keys.Group lock, String id, long token, boolean linger) {
-    return plain("release", lock, id, token, linger);
+    return packed(RELEASE, lock, false, id + " " + token + " " + linger);
   }
 
   public static Operation revoke(Keys.Group lock, String id) {
@@ -134,6 +157,15 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
 
   public static Operation markRestored(long since) {
     return plain("markRestored", NO_KEYS, since);
+  }
+
+  /** Returns whether the name has the arguments too. */
+  boolean isPacked() {
+    return name.startsWith(ACQUIRE) || name.startsWith(RELEASE);
+  }
+
+  private static Operation packed(String kind, Keys.Group lock, boolean promises, String fields) {
+    return new Operation(kind + lock.stripe() + " " + fields, lock, promises, List.of());
   }
 
   private static Keys.Group counters(Keys keys) {

@@ -76,14 +76,26 @@ public final class ScriptRunner {
 
   private Object[] arguments(List<Operation> operations) {
     List<String> keys = new ArrayList<>(nodeKeys);
-    operations.forEach(operation -> keys.addAll(operation.keys().keys()));
-    List<byte[]> all = new ArrayList<>(keys.size() + 10 * operations.size() + 5);
+    String counters = null;
+    for (Operation operation : operations) {
+      keys.addAll(operation.keys().keys());
+      if (operation.isPacked()) {
+        counters = keys.remove(keys.size() - 1);
+      }
+    }
+    if (counters != null) {
+      keys.add(counters);
+    }
+    List<byte[]> all = new ArrayList<>(keys.size() + 2 * operations.size() + 5);
     all.add(SHA);
     all.add(bytes(keys.size()));
     keys.forEach(key -> all.add(bytes(key)));
     all.addAll(settings);
     for (Operation operation : operations) {
       all.add(bytes(operation.name()));
+      if (operation.isPacked()) {
+        continue;
+      }
       all.add(bytes(operation.keys().stripe()));
       all.add(bytes(operation.keys().keys().size()));
       all.add(bytes(operation.arguments().size()));

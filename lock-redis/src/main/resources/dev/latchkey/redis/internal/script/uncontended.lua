@@ -29,7 +29,7 @@ function shortcuts.acquire(lock, id, mode, description, intent, _, proposal)
   local token, span = takeTokens(lock, tonumber(proposal))
   occupy(lock, encode({id = id, mode = mode, token = token, span = span, description = description}),
     leaseText)
-  return {'granted', token, span, now(), 0}
+  return {'granted', token, span, inRedlock and now() or nil, inRedlock and 0 or nil}
 end
 
 -- `token` is 0 for any.
