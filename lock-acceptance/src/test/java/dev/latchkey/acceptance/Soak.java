@@ -1,10 +1,15 @@
 package dev.latchkey.acceptance;
 
+import dev.latchkey.acceptance.released.ReleasedBuild;
 import dev.latchkey.spi.Durations;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.tck.StoreFixture;
 import dev.latchkey.tck.history.HistoryResult;
 import dev.latchkey.tck.history.HistoryRun;
+import dev.latchkey.tck.history.ReleasedWorker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +19,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -31,6 +37,13 @@ final class Soak extends Script {
       description = "Works harder, and goes on until each store has had this many.")
   private long operations;
 
+  @Option(
+      names = "--beside-released",
+      description = "Runs version 1.0.0 in one of the three processes.")
+  private boolean besideReleased;
+
+  private UnaryOperator<HistoryRun> withSeats = run -> run;
+
   @Option(names = "--jobs", paramLabel = "N", description = "Stores at once. Default: 1.")
   private int jobs = 1;
 
@@ -45,9 +58,14 @@ final class Soak extends Script {
   }
 
   @Override
-  boolean run(List<Deployment> deployments) {
+  boolean run(List<Deployment> deployments) throws IOException, InterruptedException {
     if (jobs < 1) {
       throw new IllegalArgumentException("--jobs must be at least 1");
+    }
+    if (besideReleased) {
+      Path build = Files.createTempDirectory("latchkey-released").toAbsolutePath();
+      ReleasedBuild.in(build).close();
+      withSeats = run -> ReleasedWorker.joining(run, build);
     }
     System.out.printf("%s on each of %s, seed %d%n", Durations.format(duration), deployments, seed);
     ExecutorService threads = Executors.newFixedThreadPool(jobs);
@@ -73,7 +91,12 @@ final class Soak extends Script {
   private Optional<HistoryResult> soak(Deployment deployment) {
     try (StoreFixture fixture = deployment.start().fixture().withLease(lease)) {
       HistoryResult result =
-          HistoryRun.on(fixture).seed(seed).duration(duration).operations(operations).run();
+          withSeats
+              .apply(HistoryRun.on(fixture))
+              .seed(seed)
+              .duration(duration)
+              .operations(operations)
+              .run();
       System.out.println(deployment + ": " + result);
       return Optional.of(result);
     } catch (InterruptedException | RuntimeException e) {

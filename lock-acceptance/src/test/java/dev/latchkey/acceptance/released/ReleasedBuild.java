@@ -26,10 +26,18 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
 /** Version 1.0.0, compiled from the git history and loaded beside the working tree's classes. */
-final class ReleasedBuild implements AutoCloseable {
+public final class ReleasedBuild implements AutoCloseable {
   private static final String COMMIT = "7075ad6aa8823f10a723705970f72532357d7d4e";
   private static final List<String> MODULES =
-      List.of("lock-api", "lock-redis", "lock-zookeeper", "lock-etcd", "lock-jdbc");
+      List.of(
+          "lock-api",
+          "lock-redis",
+          "lock-zookeeper",
+          "lock-etcd",
+          "lock-jdbc",
+          "lock-test-servers",
+          "lock-tck");
+  private static final String GUIDE = "docs/writing-a-provider.md";
 
   private final URLClassLoader loader;
 
@@ -38,25 +46,39 @@ final class ReleasedBuild implements AutoCloseable {
   }
 
   /** Builds it in a folder, or has the test reported as skipped if the history lacks it. */
-  static ReleasedBuild in(Path folder) throws IOException, InterruptedException {
+  public static ReleasedBuild in(Path folder) throws IOException, InterruptedException {
     assumeTrue(
         git(List.of("cat-file", "-e", COMMIT + "^{commit}")) == 0,
         "The git history lacks the released commit "
             + COMMIT
             + ", as in a shallow clone or an archive");
     Path archive = folder.resolve("released.zip");
-    List<String> command = new ArrayList<>(List.of("archive", "--output=" + archive, COMMIT));
+    List<String> command =
+        new ArrayList<>(List.of("archive", "--output=" + archive, COMMIT, GUIDE));
     MODULES.forEach(module -> command.add(module + "/src/main"));
     assertThat(git(command)).as("the exit code of git archive").isZero();
 
     Path classes = Files.createDirectory(folder.resolve("classes"));
-    compile(archive, classes);
-    List<URL> classPath = new ArrayList<>(List.of(classes.toUri().toURL()));
+    try (FileSystem zip = FileSystems.newFileSystem(archive)) {
+      Files.copy(zip.getPath(GUIDE), folder.resolve("guide.md"));
+      compile(zip.getPath("/"), classes, System.getProperty("java.class.path"));
+    }
+    return builtIn(folder);
+  }
+
+  /** Loads what {@link #in} has built in a folder. */
+  public static ReleasedBuild builtIn(Path folder) throws IOException {
+    Path archive = folder.resolve("released.zip");
+    List<URL> classPath = new ArrayList<>(List.of(folder.resolve("classes").toUri().toURL()));
     for (String module : MODULES) {
       classPath.add(
           URI.create("jar:%s!/%s/src/main/resources/".formatted(archive.toUri(), module)).toURL());
     }
     return new ReleasedBuild(classPath);
+  }
+
+  public ClassLoader loader() {
+    return loader;
   }
 
   /** Connects a client of this version, and shows it through the working tree's interfaces. */
@@ -83,7 +105,11 @@ final class ReleasedBuild implements AutoCloseable {
   }
 
   private static int git(List<String> arguments) throws InterruptedException {
-    List<String> command = Stream.concat(Stream.of("git", "-C", ".."), arguments.stream()).toList();
+    List<String> command =
+        Stream.concat(
+                Stream.of("git", "-C", Files.isDirectory(Path.of("lock-api")) ? "." : ".."),
+                arguments.stream())
+            .toList();
     try {
       return new ProcessBuilder(command)
           .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -94,19 +120,16 @@ final class ReleasedBuild implements AutoCloseable {
     }
   }
 
-  private static void compile(Path archive, Path classes) throws IOException {
+  static void compile(Path root, Path classes, String classPath) throws IOException {
     JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-    try (FileSystem zip = FileSystems.newFileSystem(archive);
-        Stream<Path> all = Files.walk(zip.getPath("/"));
+    try (Stream<Path> all = Files.walk(root);
         StandardJavaFileManager files = javac.getStandardFileManager(null, null, UTF_8)) {
       List<Path> sources =
           all.filter(
                   file -> file.toString().endsWith(".java") && !file.endsWith("module-info.java"))
               .toList();
       var messages = new StringWriter();
-      List<String> options =
-          List.of(
-              "-proc:none", "-d", classes.toString(), "-cp", System.getProperty("java.class.path"));
+      List<String> options = List.of("-proc:none", "-d", classes.toString(), "-cp", classPath);
       boolean compiled =
           javac
               .getTask(

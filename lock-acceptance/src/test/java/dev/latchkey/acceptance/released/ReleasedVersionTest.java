@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
+import dev.latchkey.acceptance.docs.CodeBlock;
 import dev.latchkey.servers.EtcdServer;
 import dev.latchkey.servers.MySqlServer;
 import dev.latchkey.servers.PostgresServer;
@@ -16,7 +17,13 @@ import dev.latchkey.servers.RedisServer;
 import dev.latchkey.servers.TestServer;
 import dev.latchkey.servers.ZooKeeperServer;
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -67,6 +74,40 @@ class ReleasedVersionTest {
         LockHandle held = current.lock("a").acquire(Pairing.PATIENCE)) {
       assertThat(Pairing.isBusy(alsoCurrent.lock("a"))).isTrue();
       assertThat(Pairing.isBusy(old.lock("a"))).isFalse();
+    }
+  }
+
+  /**
+   * The provider is that of the released guide, and neither is compiled against today's classes.
+   */
+  @Test
+  void aProgramAndAProviderThatWereBuiltOnItRunUnchanged(@TempDir Path outside) throws Exception {
+    for (CodeBlock block : CodeBlock.of(folder.resolve("guide.md"))) {
+      String file = block.heading().replace("`", "");
+      if (block.language().endsWith(" file") && file.startsWith("src/main/")) {
+        Path target = outside.resolve(file.replaceFirst("src/main/\\w+/", ""));
+        Files.createDirectories(target.getParent());
+        Files.writeString(target, block.code());
+      }
+    }
+    try (var program = getClass().getResourceAsStream("Program.java.txt")) {
+      Files.copy(program, outside.resolve("Program.java"));
+    }
+    ReleasedBuild.compile(outside, outside, folder.resolve("classes").toString());
+
+    PostgresServer server = start(new PostgresServer());
+    try (Connection database = DriverManager.getConnection(server.url());
+        var loader =
+            new URLClassLoader(new URL[] {outside.toUri().toURL()}, getClass().getClassLoader())) {
+      database
+          .createStatement()
+          .execute(Files.readString(outside.resolve("com/example/tiny/schema.sql")));
+      Method run = loader.loadClass("Program").getMethod("run", String.class);
+      for (String url :
+          List.of("tiny://latchkey@" + server.address() + "/latchkey", server.url())) {
+        assertThat(run.invoke(null, url))
+            .isEqualTo("busy, 1 holder, tokens rise, claimed once, revoked, 3 acquired");
+      }
     }
   }
 

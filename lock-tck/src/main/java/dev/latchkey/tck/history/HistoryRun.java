@@ -32,6 +32,7 @@ public final class HistoryRun {
 
   private final StoreFixture fixture;
   private long operations;
+  private Worker.Program firstSeat = Worker.Program.USUAL;
   private long seed = new SecureRandom().nextLong();
   private Duration duration = Duration.ofSeconds(6);
   private Predicate<String> wanted = kind -> true;
@@ -84,6 +85,11 @@ public final class HistoryRun {
     return this;
   }
 
+  HistoryRun withFirstSeat(Worker.Program program) {
+    firstSeat = program;
+    return this;
+  }
+
   HistoryRun onlyFault(String kind) {
     wanted = kind::equals;
     return this;
@@ -112,7 +118,15 @@ public final class HistoryRun {
             .lease(fixture.lease())
             .storeTimeout(PATIENCE.dividedBy(4))
             .build()) {
-      SEATS.forEach(seat -> workers.add(new Worker(seat, setup, ledger, random.split())));
+      SEATS.forEach(
+          seat ->
+              workers.add(
+                  new Worker(
+                      seat,
+                      seat.equals(SEATS.get(0)) ? firstSeat : Worker.Program.USUAL,
+                      setup,
+                      ledger,
+                      random.split())));
       workers.forEach(Worker::start);
       List<Fault> faults =
           Faults.of(fixture, operator).stream().filter(each -> wanted.test(each.kind())).toList();

@@ -6,6 +6,7 @@ import dev.latchkey.tck.Capability;
 import dev.latchkey.tck.StoreFixture;
 import dev.latchkey.tck.fault.ChildJvm;
 import dev.latchkey.tck.fault.FaultProxy;
+import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** One seat in the run: a process, which is replaced when it is killed, and its own network. */
 final class Worker implements AutoCloseable {
   private final String seat;
+  private final Program program;
   private final Setup setup;
   private final Ledger ledger;
   private final SplittableRandom seeds;
@@ -26,8 +28,14 @@ final class Worker implements AutoCloseable {
   /** What all the workers of a run have in common. */
   record Setup(StoreFixture fixture, String namespace, int extraThreads) {}
 
-  Worker(String seat, Setup setup, Ledger ledger, SplittableRandom seeds) {
+  /** What a seat's processes run. It speaks as {@link WorkerMain} does. */
+  record Program(Class<?> main, List<String> jvmOptions) {
+    static final Program USUAL = new Program(WorkerMain.class, WorkerMain.JVM_OPTIONS);
+  }
+
+  Worker(String seat, Program program, Setup setup, Ledger ledger, SplittableRandom seeds) {
     this.seat = seat;
+    this.program = program;
     this.setup = setup;
     this.ledger = ledger;
     this.seeds = seeds;
@@ -63,8 +71,8 @@ final class Worker implements AutoCloseable {
     var started = new CompletableFuture<ChildJvm>();
     ChildJvm child =
         ChildJvm.start(
-            WorkerMain.class,
-            WorkerMain.JVM_OPTIONS,
+            program.main(),
+            program.jvmOptions(),
             line -> ledger.accept(id, line, started.join()::send));
     started.complete(child);
     var expected = new AtomicBoolean();
