@@ -6,7 +6,7 @@
   <!-- No parent: importing this must not impose the versions of Latchkey's own build. -->
   <groupId>dev.latchkey</groupId>
   <artifactId>lock-bom</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
 
   <name>Latchkey BOM</name>

@@ -13,7 +13,7 @@
 
   <groupId>dev.latchkey</groupId>
   <artifactId>lock-kotlin-boot4-tests</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <name>Latchkey for Kotlin on Spring Boot 4</name>
   <description>Runs lock-kotlin's compiled tests in a Boot 4 application. Not published.</description>
 

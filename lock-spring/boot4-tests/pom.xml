@@ -13,7 +13,7 @@
 
   <groupId>dev.latchkey</groupId>
   <artifactId>lock-spring-boot4-tests</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <name>Latchkey on Spring Boot 4</name>
   <description>Runs all of lock-spring's tests in a Boot 4 application. Not published.</description>
 
