@@ -18,7 +18,7 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>../docs/cli.md</source>
+      <source>../docs/operating/cli.md</source>
       <destName>README.md</destName>
       <fileMode>0644</fileMode>
     </file>

@@ -31,7 +31,7 @@ class SpecificationTest {
             .distinct()
             .toList();
 
-    assertThat(Files.readAllLines(Path.of("../docs/spec.md")))
+    assertThat(Files.readAllLines(Path.of("../docs/extending/spec.md")))
         .filteredOn(line -> line.matches("#+ \\d.*"))
         .containsExactlyElementsOf(expected);
   }

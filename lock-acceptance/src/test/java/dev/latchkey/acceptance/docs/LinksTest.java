@@ -21,7 +21,7 @@ class LinksTest {
   private static final Pattern ANCHOR = Pattern.compile("(?m)^#+ (.+)$|<a id=\"([^\"]+)\"");
 
   static List<Path> pages() throws IOException {
-    try (Stream<Path> files = Files.walk(CodeBlock.REPOSITORY, 3)) {
+    try (Stream<Path> files = Files.walk(CodeBlock.REPOSITORY, 4)) {
       return files
           .filter(file -> file.toString().endsWith(".md"))
           .map(CodeBlock.REPOSITORY::relativize)

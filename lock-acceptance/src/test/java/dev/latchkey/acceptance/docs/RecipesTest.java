@@ -39,7 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Runs the blocks of docs/recipes.md as two instances of a service, with locks and data on
+ * Runs the blocks of docs/using/recipes.md as two instances of a service, with locks and data on
  * PostgreSQL.
  */
 @Timeout(120)
@@ -62,7 +62,7 @@ class RecipesTest {
                 () -> Locks.builder().url(postgres.url()).lease(Duration.ofSeconds(6)).build())
             .limit(2)
             .toList();
-    page = CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/recipes.md"));
+    page = CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/using/recipes.md"));
     compiler = new SnippetCompiler(folder);
     for (CodeBlock block : page) {
       if (block.language().equals("sql")) {

@@ -209,7 +209,7 @@ class OutsideUserIT {
   private static OutsideProject create(String name, Collection<String> providers, String more)
       throws IOException {
     String documented =
-        CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/configuration.md")).get(0).code();
+        CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/using/configuration.md")).get(0).code();
     assertThat(documented)
         .contains("<version>" + System.getProperty("outside.version") + "</version>");
     String artifacts =

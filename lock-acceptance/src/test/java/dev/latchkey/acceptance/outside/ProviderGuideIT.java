@@ -26,7 +26,7 @@ class ProviderGuideIT {
       }
     }
     for (CodeBlock block :
-        CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/writing-a-provider.md"))) {
+        CodeBlock.of(CodeBlock.REPOSITORY.resolve("docs/extending/writing-a-provider.md"))) {
       if (block.language().equals("xml file")) {
         project.write("pom.xml", withCache(block.code()));
       }

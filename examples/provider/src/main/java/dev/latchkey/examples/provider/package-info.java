@@ -1,4 +1,4 @@
-/** The provider {@code tiny://}, which {@code docs/writing-a-provider.md} explains. */
+/** The provider {@code tiny://}, which {@code docs/extending/writing-a-provider.md} explains. */
 @NullMarked
 package dev.latchkey.examples.provider;
 

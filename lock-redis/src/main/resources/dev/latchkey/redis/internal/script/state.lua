@@ -1,4 +1,4 @@
--- Reads and writes the keys of one name. docs/redis.md describes them.
+-- Reads and writes the keys of one name. docs/stores/redis.md describes them.
 
 local READERS = 'latchkey/1 readers'
 
