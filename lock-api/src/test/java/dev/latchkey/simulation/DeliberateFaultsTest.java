@@ -96,7 +96,8 @@ class DeliberateFaultsTest {
   void aFairLockPassesAmongLocalWaiters() throws Exception {
     mutant.change(
         "internal/engine/LocalQueues",
-        "(!spec.fair())", "(spec.mode() != dev.latchkey.LockMode.SHARED)");
+        "(!spec.fair())",
+        "(spec.mode() != dev.latchkey.LockMode.SHARED)");
     assertCaught(ORDER, CALM, QUEUE);
   }
 

@@ -122,7 +122,8 @@ class AlertsTest {
                 scrapeAfterEvents().entrySet().stream()
                     .anyMatch(each -> each.getKey().contains(sign) && each.getValue() > 0));
     StringBuilder test =
-        new StringBuilder("rule_files: [" + Path.of("../docs/operating/alerts.yml").toAbsolutePath() + "]\n");
+        new StringBuilder(
+            "rule_files: [" + Path.of("../docs/operating/alerts.yml").toAbsolutePath() + "]\n");
     test.append("tests:\n- interval: 1m\n  input_series:\n");
     scrapeAfterEvents()
         .forEach(

@@ -1,5 +1,4 @@
 package dev.latchkey.tck.history;
-import static java.util.stream.Collectors.joining;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

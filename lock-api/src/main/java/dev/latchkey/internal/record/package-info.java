@@ -1,5 +1,6 @@
 /**
- * Locks on a store of records. {@code docs/extending/record-format.md} has the format and the protocol.
+ * Locks on a store of records. {@code docs/extending/record-format.md} has the format and the
+ * protocol.
  *
  * <p>{@code LockRecord} is one record's content, and {@code Transitions} and {@code Acquire} are
  * the pure functions that change it. A {@code RecordUpdater} applies them to one key with

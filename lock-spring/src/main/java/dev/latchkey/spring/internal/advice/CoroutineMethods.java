@@ -65,7 +65,10 @@ final class CoroutineMethods {
     if (type == Optional.class) {
       return Optional.empty();
     }
-    if (type == Void.class || type == void.class || givesFlow(method) || new MethodParameter(method, -1).isOptional()) {
+    if (type == Void.class
+        || type == void.class
+        || givesFlow(method)
+        || new MethodParameter(method, -1).isOptional()) {
       return null;
     }
     if (type == Boolean.class) {
