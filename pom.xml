@@ -164,7 +164,7 @@
       <dependency>
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
-        <version>1.1.0</version>
+        <version>1.0.0</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

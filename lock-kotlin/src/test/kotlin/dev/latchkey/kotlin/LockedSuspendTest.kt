@@ -77,7 +77,8 @@ class LockedSuspendTest {
     }
 
     open class TokenCounter : Counter {
-        @Locked(key = ["#name"]) override suspend fun next(name: String) = CurrentLock.fencingToken()
+        @Locked(key = ["#name"])
+        override suspend fun next(name: String) = CurrentLock.fencingToken()
     }
 
     @AutoClose private val fixture = Fixture()
@@ -129,7 +130,8 @@ class LockedSuspendTest {
             assertThat(withContext(Dispatchers.IO) { CurrentLock.handle() }).isSameAs(held)
             assertThat(shop.other { CurrentLock.handle().names() }).containsExactly("other")
             assertThat(CurrentLock.handle()).isSameAs(held)
-            val neighbour = this@test.async { failureOf<IllegalStateException> { CurrentLock.handle() } }
+            val neighbour =
+                this@test.async { failureOf<IllegalStateException> { CurrentLock.handle() } }
             neighbour.await()
         }
         failureOf<IllegalStateException> { CurrentLock.handle() }
@@ -247,7 +249,8 @@ class LockedSuspendTest {
 
     @Test
     fun `a flow from a suspending function is locked while it emits`() = test {
-        assertThat(shop.streamLater { emit(fixture.isLocked("sku")) }.toList()).containsExactly(true)
+        assertThat(shop.streamLater { emit(fixture.isLocked("sku")) }.toList())
+            .containsExactly(true)
         assertThat(store.entryCount()).isZero()
     }
 

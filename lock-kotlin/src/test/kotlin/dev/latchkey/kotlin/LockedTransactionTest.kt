@@ -85,12 +85,9 @@ class LockedTransactionTest {
     private val app = fixture.app(Database::class.java, Shop::class.java)
     private val shop = app.getBean(Shop::class.java)
     private val stock = app.getBean(Stock::class.java).apply { test { create() } }
-    private val ways: List<Sale> =
-        listOf({ shop.sell(it) }, { shop.sales(it).single() })
+    private val ways: List<Sale> = listOf({ shop.sell(it) }, { shop.sales(it).single() })
 
-    private fun eachWay(
-        body: suspend CoroutineScope.(Sale) -> Unit
-    ) = test {
+    private fun eachWay(body: suspend CoroutineScope.(Sale) -> Unit) = test {
         for (sell in ways) {
             stock.set(5)
             body(sell)

@@ -71,7 +71,8 @@ class TimedOutCallsTest {
             repeat(64) { worker ->
                 launch(if (worker % 2 == 0) Dispatchers.Default else Dispatchers.Unconfined) {
                     while (timedOut.get() < wanted || entered.get() < wanted / 10) {
-                        val done = withTimeoutOrNull(Random.nextLong(1, 12)) { call(NAMES.random()) }
+                        val done =
+                            withTimeoutOrNull(Random.nextLong(1, 12)) { call(NAMES.random()) }
                         (if (done == null) timedOut else completed).incrementAndGet()
                     }
                 }

@@ -205,7 +205,9 @@ class WithLockTest {
         for (again in same) {
             val refusal =
                 failureOf<IllegalStateException> {
-                    lock.withLock(LONG) { locks.lock("b").withLock(LONG) { again.withLock(LONG) {} } }
+                    lock.withLock(LONG) {
+                        locks.lock("b").withLock(LONG) { again.withLock(LONG) {} }
+                    }
                 }
             assertThat(refusal).hasMessageContainingAll("sku", "not reentrant")
         }
@@ -221,7 +223,9 @@ class WithLockTest {
     fun `nesting is allowed where another name can be taken`() = test {
         val permits = locks.semaphore("api", 2)
         permits.withLock(LONG) {
-            permits.withLock(LONG) { failureOf<IllegalStateException> { permits.withLock(LONG) {} } }
+            permits.withLock(LONG) {
+                failureOf<IllegalStateException> { permits.withLock(LONG) {} }
+            }
         }
         Fixture().use { other ->
             lock.withLock(LONG) { other.client().lock("sku").withLock(ZERO) {} }

@@ -70,14 +70,33 @@ record PublicApi(SortedSet<String> lines) {
         released.lines.stream().map(PublicApi::owner).collect(Collectors.toSet());
     return Stream.concat(
             released.lines.stream()
-                .filter(line -> !lines.contains(line))
+                // A class may stop being final.
+                .filter(
+                    line ->
+                        !lines.contains(line)
+                            && !lines.contains(line.replace(" = public final ", " = public ")))
                 .map(line -> "removed or changed: " + line),
             lines.stream()
                 .filter(
                     line -> !released.lines.contains(line) && releasedTypes.contains(owner(line)))
-                .filter(line -> line.contains(MEMBER) && line.contains(" abstract "))
+                .filter(
+                    line ->
+                        line.contains(MEMBER)
+                            && line.contains(" abstract ")
+                            && !hasDefaultValue(line))
                 .map(line -> "implementers must now write: " + line))
         .toList();
+  }
+
+  /** An annotation's element is abstract even if it has a default. */
+  private static boolean hasDefaultValue(String line) {
+    try {
+      Class<?> type = Class.forName(owner(line));
+      return type.isAnnotation()
+          && type.getMethod(line.replaceAll(".* |\\(.*", "")).getDefaultValue() != null;
+    } catch (ReflectiveOperationException madeUp) {
+      return false;
+    }
   }
 
   private static String owner(String line) {

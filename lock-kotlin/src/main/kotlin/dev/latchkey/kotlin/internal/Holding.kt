@@ -65,7 +65,9 @@ internal suspend fun <T> runAndRelease(
 }
 
 private fun CoroutineContext.enclosingHolds(): List<LockHandle> =
-    fold(emptyList()) { found, each -> if (each is Nesting.Holder) found + each.handles() else found }
+    fold(emptyList()) { found, each ->
+        if (each is Nesting.Holder) found + each.handles() else found
+    }
 
 /** Waits for the release, even if the coroutine is cancelled, and returns its failure. */
 private suspend fun release(held: LockHandle): Throwable? = suspendCoroutine { caller ->
