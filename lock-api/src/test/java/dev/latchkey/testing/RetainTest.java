@@ -89,6 +89,14 @@ class RetainTest {
   }
 
   @Test
+  void aCallThatFailsRetainsNothing() {
+    try (LockHandle blocker = other.fairLock("b").acquire(MINUTE)) {
+      assertThat(keeper.allOf(List.of("a", "b")).tryAcquire(Duration.ZERO)).isEmpty();
+      assertThat(store.entryCount()).isOne();
+    }
+  }
+
+  @Test
   void theirNumberIsLimited() {
     IntStream.range(0, 5_000).forEach(i -> use(keeper, "n" + i));
     await().until(() -> store.entryCount() == 4_096);

@@ -7,6 +7,7 @@ import dev.latchkey.internal.session.QueueEntry;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 
 /**
  * Tells retained grants when somebody joins their queue, by a blocking query on each. Thread-safe.
@@ -23,13 +24,13 @@ final class Arrivals {
   }
 
   /** Ends when an entry's queue gains another or loses this one. */
-  CompletionStage<?> await(QueueEntry own) {
+  CompletionStage<?> await(QueueEntry own, BooleanSupplier hasLeft) {
     return queries.tryAcquire()
-        ? query(own, own.position()).whenComplete((ended, failure) -> queries.release())
+        ? query(own, hasLeft, own.position()).whenComplete((ended, failure) -> queries.release())
         : completedFuture(true);
   }
 
-  private CompletionStage<Boolean> query(QueueEntry own, long after) {
+  private CompletionStage<Boolean> query(QueueEntry own, BooleanSupplier hasLeft, long after) {
     String queue = QueueEntry.parentOf(own.key());
     String path =
         Layout.path(queue + "/")
@@ -49,8 +50,12 @@ final class Arrivals {
                           .filter(key -> !key.equals(Layout.gate(queue)))
                           .toList()
                           .equals(List.of(own.key()));
-              return isAlone
-                  ? query(own, response.headers().firstValueAsLong("X-Consul-Index").orElseThrow())
+              // The session's next request in this queue has the same key.
+              return isAlone && !hasLeft.getAsBoolean()
+                  ? query(
+                      own,
+                      hasLeft,
+                      response.headers().firstValueAsLong("X-Consul-Index").orElseThrow())
                   : completedFuture(true);
             });
   }

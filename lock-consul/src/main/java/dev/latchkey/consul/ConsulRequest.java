@@ -146,7 +146,7 @@ final class ConsulRequest implements RequestDriver {
 
   @Override
   public CompletionStage<?> whenJoinedBehind(QueueEntry own) {
-    return driver.arrivals.await(own);
+    return driver.arrivals.await(own, () -> isLeaving);
   }
 
   @Override

@@ -345,7 +345,7 @@ final class Acquisition {
   }
 
   private void giveBackHolds() {
-    holds.forEach(hold -> awaitOnFailure(hold.leave(spec.mode())));
+    holds.forEach(hold -> awaitOnFailure(hold.leaveUnused(spec.mode())));
     holds.clear();
   }
 

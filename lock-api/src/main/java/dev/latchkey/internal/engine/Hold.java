@@ -20,7 +20,7 @@ final class Hold implements Grant.Holder {
   private final Grant grant;
   private final Caller caller;
   private final long token;
-  private final long retainNanos;
+  private long retainNanos;
   private final long sinceMillis = System.currentTimeMillis();
   private final List<HandleCloser> closers = new ArrayList<>(1);
   private final Scheduled longTimer;
@@ -92,6 +92,14 @@ final class Hold implements Grant.Holder {
       return grant.downgrade();
     }
     return Grant.NOTHING_TO_TELL;
+  }
+
+  /** Like {@link #leave}, for a call that never got to use this hold. Its grant is not retained. */
+  CompletableFuture<Release> leaveUnused(LockMode mode) {
+    if (entries == 1) {
+      retainNanos = 0;
+    }
+    return leave(mode);
   }
 
   void attach(HandleCloser closer) {

@@ -76,7 +76,6 @@ final class LocalQueue implements PendingRequest.Owner {
 
   /** Has a retained grant given back, for a fair or shared request that waits in another queue. */
   void makeWayFor(LocalQueue other) {
-    mayRetain = false;
     if (retention != null) {
       retention.recall();
     }
@@ -213,7 +212,7 @@ final class LocalQueue implements PendingRequest.Owner {
   }
 
   private boolean tryRetain(Grant grant, long retainNanos) {
-    if (retainNanos == 0 || !mayRetain) {
+    if (retainNanos == 0 || !mayRetain || queues.hasOwnPlace(name)) {
       return false;
     }
     long now = queues.loop().now();

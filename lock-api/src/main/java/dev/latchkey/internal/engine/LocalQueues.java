@@ -11,7 +11,9 @@ import dev.latchkey.internal.request.Requests;
 import dev.latchkey.internal.time.FixedDelayTimers;
 import dev.latchkey.internal.time.Loop;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A client's local queues, and what they share. */
@@ -35,6 +37,9 @@ final class LocalQueues {
   /** The queues of non-fair locks, which all local waiters for a name share. */
   private final Map<String, LocalQueue> shared = new HashMap<>();
 
+  /** The queues of fair and shared locks, which have one waiter each. */
+  private final Map<String, Set<LocalQueue>> single = new HashMap<>();
+
   LocalQueues(Context context, Requests requests) {
     this.requests = requests;
     this.retentions = new Retentions(context.loop(), requests);
@@ -51,6 +56,7 @@ final class LocalQueues {
       return shared.computeIfAbsent(name, key -> new LocalQueue(this, key, spec.mode()));
     }
     LocalQueue own = new LocalQueue(this, name, spec.mode());
+    single.computeIfAbsent(name, key -> new HashSet<>(2)).add(own);
     LocalQueue plain = shared.get(name);
     if (plain != null) {
       plain.makeWayFor(own);
@@ -73,7 +79,15 @@ final class LocalQueues {
   }
 
   void remove(LocalQueue finished) {
-    shared.remove(finished.name(), finished);
+    if (!shared.remove(finished.name(), finished)) {
+      single.computeIfPresent(
+          finished.name(), (name, rest) -> rest.remove(finished) && rest.isEmpty() ? null : rest);
+    }
+  }
+
+  /** Returns whether a fair or shared call of this client has, or seeks, a place of its own. */
+  boolean hasOwnPlace(String name) {
+    return single.containsKey(name);
   }
 
   Requests requests() {

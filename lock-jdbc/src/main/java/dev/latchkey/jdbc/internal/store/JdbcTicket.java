@@ -1,6 +1,7 @@
 package dev.latchkey.jdbc.internal.store;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.latchkey.LockMode;
 import dev.latchkey.jdbc.internal.dialect.Command;
@@ -69,10 +70,11 @@ final class JdbcTicket implements Ticket {
     return store
         .lane()
         .run(connection -> store.queries().countAhead(connection, request.id()))
-        .thenApply(
+        .thenCompose(
             ahead -> {
               distance.saw(ahead, store.context().nanoTime());
-              return Outcome.queued(ahead == 0 ? Duration.ZERO : pause());
+              // "Queued" with nobody ahead could be a wait's last look, and call a free lock busy.
+              return ahead == 0 && !releaseSent ? ask() : completedFuture(Outcome.queued(pause()));
             });
   }
 

@@ -51,8 +51,16 @@ final class PostgresListener {
                   LOG.log(
                       System.Logger.Level.DEBUG, "LISTEN failed, so waiters poll for now", failure);
                 }
-                context.schedule(PAUSE, () -> running.set(false));
+                context.schedule(PAUSE, this::resume);
               });
+    }
+  }
+
+  /** A waiter demands again at each poll, but a retained grant does so only once. */
+  private void resume() {
+    running.set(false);
+    if (connections.isOpen() && !waiters.isEmpty()) {
+      demand();
     }
   }
 

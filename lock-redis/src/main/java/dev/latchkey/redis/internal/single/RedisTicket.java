@@ -188,8 +188,10 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
    * granted, and only then does the first one's "busy" arrive.
    */
   private Outcome turnedAway() {
-    store.inUse.computeIfPresent(request.id(), (id, self) -> acquires.get() == 1 ? null : self);
-    store.waiting.remove(request.id());
+    if (store.inUse.computeIfPresent(request.id(), (id, self) -> acquires.get() == 1 ? null : self)
+        == null) {
+      store.waiting.remove(request.id());
+    }
     return Outcome.busy();
   }
 

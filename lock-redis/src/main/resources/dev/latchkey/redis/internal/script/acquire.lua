@@ -38,6 +38,7 @@ local function askHoldersToYield(lock)
 end
 
 -- Tells a holder whose client may keep the lock after its release that somebody else wants it.
+-- Each of a waiter's checks says so again, since a message can be lost.
 local function recallIfRetained(holder)
   if holder and holder.description and string.find(holder.description, '&retain=', 1, true) then
     wake(holder.id, ' wanted')
@@ -77,9 +78,8 @@ function operations.acquire(lock, id, mode, description, intent, agreedPlace, pr
   grant = grantOf(lock, id)
   if grant then
     return granted(lock, grant, place)
-  elseif not oldPlace then
-    recallIfRetained(lock.holder)
   end
+  recallIfRetained(lock.holder)
   if moves or oldPlace then
     if moves and inRedlock and firstWaiter(lock) == id then
       askHoldersToYield(lock)
