@@ -9,6 +9,7 @@ import dev.latchkey.Locks;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.mockito.Mockito;
 import org.springframework.beans.BeanUtils;
@@ -23,7 +24,15 @@ import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
 
 /** The tests that an application writes for its own {@link Locked} methods. */
 class ApplicationTestsTest {
-  static class Tokens {
+  static class Tokens implements Supplier<String> {
+    /**
+     * With an interface, a slice would by default give this a proxy that lacks the other method.
+     */
+    @Override
+    public String get() {
+      return "";
+    }
+
     @Locked("a")
     long token() {
       return CurrentLock.fencingToken();

@@ -16,6 +16,8 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Scope;
+import org.springframework.context.annotation.ScopedProxyMode;
 import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -75,6 +77,18 @@ class PastTheProxyTest {
     void run() {}
   }
 
+  @Scope(proxyMode = ScopedProxyMode.TARGET_CLASS)
+  static class Scoped {
+    @Scheduled(cron = "0 0 0 1 1 *")
+    @Locked("a")
+    void run() {}
+
+    @Locked("a")
+    List<Callable<String>> claimTasks() {
+      return List.of();
+    }
+  }
+
   static class Vague {
     @Locked("a")
     Object answer(Object result) {
@@ -103,6 +117,12 @@ class PastTheProxyTest {
   @Test
   void aLazyReferenceIsTheCure() {
     app.start(LazilySelfInjected.class).run();
+    TestApp.eventually(() -> app.events.acquired.contains("a"));
+  }
+
+  @Test
+  void aScopedProxyAndAListOfTasksAreSound() {
+    assertThat(app.start(Scoped.class).claimTasks()).isEmpty();
     TestApp.eventually(() -> app.events.acquired.contains("a"));
   }
 

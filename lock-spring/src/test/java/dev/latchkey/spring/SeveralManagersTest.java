@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.latchkey.LockLostException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -16,6 +18,8 @@ import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Transactions that Spring's synchronization callbacks do not follow. */
@@ -95,6 +99,23 @@ class SeveralManagersTest {
               outside.executeWithoutResult(none -> shop.plain());
               assertThat(app.isLocked("sku")).isFalse();
             });
+  }
+
+  @Test
+  void aCompletedTransactionKeepsNoLock() {
+    List<Boolean> lockedAfterCall = new ArrayList<>();
+    in("transactionManager")
+        .executeWithoutResult(
+            status ->
+                TransactionSynchronizationManager.registerSynchronization(
+                    new TransactionSynchronization() {
+                      @Override
+                      public void afterCompletion(int outcome) {
+                        shop.plain();
+                        lockedAfterCall.add(app.isLocked("sku"));
+                      }
+                    }));
+    assertThat(lockedAfterCall).containsExactly(false);
   }
 
   @Test

@@ -27,12 +27,12 @@ final class CommitCheck implements BeanPostProcessor, TransactionExecutionListen
 
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
-    if (bean instanceof ConfigurableTransactionManager manager) {
+    // A reactive manager calls its listeners on any thread.
+    if (bean instanceof ConfigurableTransactionManager manager
+        && bean instanceof PlatformTransactionManager threadBound) {
       Set<TransactionExecutionListener> listeners =
           new LinkedHashSet<>(manager.getTransactionExecutionListeners());
-      if (bean instanceof PlatformTransactionManager threadBound) {
-        listeners.add(new OpenTransaction.Listener(threadBound));
-      }
+      listeners.add(new OpenTransaction.Listener(threadBound));
       listeners.add(this);
       manager.setTransactionExecutionListeners(new ArrayList<>(listeners));
     }

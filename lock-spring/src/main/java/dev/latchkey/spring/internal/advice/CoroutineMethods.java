@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
+import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** Recognises and checks suspending functions and flows. It loads no class of Kotlin's. */
@@ -56,6 +57,7 @@ final class CoroutineMethods {
     }
     if (!givesFlow(method)) {
       DeferredWork.refuse(resultType(method));
+      DeferredWork.refuseInside(ResolvableType.forMethodParameter(new MethodParameter(method, -1)));
     }
   }
 

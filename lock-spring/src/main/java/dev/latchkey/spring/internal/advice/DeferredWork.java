@@ -24,7 +24,7 @@ final class DeferredWork {
   private static final boolean HAS_WEB =
       LockedMethod.isPresent("org.springframework.http.HttpEntity");
 
-  /** Enough for {@code Mono<ResponseEntity<List<T>>>}, and an end to recursive types. */
+  /** Enough for {@code Mono<ResponseEntity<Flux<T>>>}, and an end to recursive types. */
   private static final int MAX_DEPTH = 4;
 
   private static final ClassValue<Boolean> IS_DEFERRED =
@@ -66,8 +66,10 @@ final class DeferredWork {
   }
 
   private static void refuseInside(ResolvableType type, int depth) {
-    // A class of work is a description, and not work.
-    if (depth > 0 && !type.toClass().equals(Class.class)) {
+    // Spring unwraps these and runs what is inside. A list of tasks is the caller's business.
+    Class<?> outer = type.toClass();
+    if (depth > 0
+        && (IS_DEFERRED.get(outer) || (HAS_WEB && HttpEntity.class.isAssignableFrom(outer)))) {
       for (ResolvableType argument : type.getGenerics()) {
         refuse(argument.toClass());
         refuseInside(argument, depth - 1);

@@ -2,6 +2,7 @@ package dev.latchkey.spring.internal.advice;
 
 import java.lang.reflect.Method;
 import java.util.List;
+import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ApplicationListener;
@@ -29,7 +30,8 @@ final class EarlyReferenceCheck implements BeanPostProcessor, Ordered {
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
-    if (ProxyCoverage.isAdvised(bean)) {
+    // A scoped proxy has no advice of its own, but its targets have.
+    if (bean instanceof AopInfrastructureBean || ProxyCoverage.isAdvised(bean)) {
       return bean;
     }
     for (Method method : LockedBeans.lockedMethods(AopProxyUtils.ultimateTargetClass(bean))) {

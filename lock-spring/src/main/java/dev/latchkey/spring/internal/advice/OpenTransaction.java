@@ -94,7 +94,7 @@ final class OpenTransaction {
       OpenTransaction open = new OpenTransaction(manager, execution);
       BEGUN.set(Stream.concat(begun().stream(), Stream.of(open)).toList());
       if (execution instanceof DefaultTransactionStatus status && status.isNewSynchronization()) {
-        TransactionSynchronizationManager.registerSynchronization(new UnknownOutcome(execution));
+        TransactionSynchronizationManager.registerSynchronization(new Completion(execution));
       }
     }
 
@@ -115,15 +115,18 @@ final class OpenTransaction {
   }
 
   /**
-   * If a callback throws a TransactionException before the commit, no listener hears of the end.
+   * Listeners hear of the end only after the transaction's after-commit events, which must not find
+   * it open, and not at all if a callback throws a TransactionException before the commit.
    */
-  private record UnknownOutcome(TransactionExecution execution)
-      implements TransactionSynchronization {
+  private record Completion(TransactionExecution execution) implements TransactionSynchronization {
+    @Override
+    public int getOrder() {
+      return HIGHEST_PRECEDENCE;
+    }
+
     @Override
     public void afterCompletion(int status) {
-      if (status == STATUS_UNKNOWN) {
-        of(execution).ifPresent(open -> open.end(false));
-      }
+      of(execution).ifPresent(open -> open.end(status == STATUS_COMMITTED));
     }
   }
 }

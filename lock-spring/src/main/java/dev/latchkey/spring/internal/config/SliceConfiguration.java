@@ -7,8 +7,11 @@ import dev.latchkey.spring.LatchkeyAutoConfiguration;
 import dev.latchkey.spring.internal.advice.LockedConfiguration;
 import dev.latchkey.spring.internal.store.SchemaOrder;
 import java.util.UUID;
+import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
@@ -29,6 +32,14 @@ import org.springframework.context.annotation.Import;
 @EnableConfigurationProperties(LatchkeyProperties.class)
 @Import({BlankValues.class, LockedConfiguration.class, SchemaOrder.class})
 final class SliceConfiguration {
+  /** As Boot does in the whole application. A controller behind a JDK proxy loses its mappings. */
+  @Bean
+  @ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", matchIfMissing = true)
+  static BeanFactoryPostProcessor latchkeyClassProxies() {
+    return beans ->
+        AopConfigUtils.forceAutoProxyCreatorToUseClassProxying((BeanDefinitionRegistry) beans);
+  }
+
   @Bean
   @ConditionalOnMissingBean
   LockClient lockClient(LatchkeyProperties properties, ObjectProvider<LockListener> listeners) {
