@@ -80,6 +80,11 @@ record LeasingStore(
     return records.guarantees();
   }
 
+    @Override
+  public int maxNamesAtOnce() {
+    return records.maxNamesAtOnce();
+  }
+
   @Override
   public void close() {
     records.close();

@@ -78,6 +78,11 @@ final class LeasingTicket implements Ticket {
     return record.describeWaiting(description);
   }
 
+    @Override
+  public CompletionStage<?> whenWanted() {
+    return record.whenWanted();
+  }
+
   @Override
   public CompletionStage<Boolean> raiseTokenFloor(long floor) {
     return record.raiseTokenFloor(floor);

@@ -26,13 +26,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A claim can outlast its period: sessions have a shortest life, and a new leader starts every
  * session's timer again. Consul keeps no time from which a client could tell a claim's age. So each
  * client times the claims that it has won or lost to, and ends one a period after it first saw it.
- *
- * <p>A second key on the same session says who took the claim. Version 1.0.0 refuses a claim whose
- * own value has anything more.
- */
+  */
 final class Claims implements ClaimStore {
   private static final String START = "latchkey/1 claim ";
-  private static final Pattern VALUE = Pattern.compile(START + "(?<id>\\S+) (?<millis>\\d{1,12})");
+  private static final Pattern VALUE = Pattern.compile(START + "(?<id>\\S+) (?<millis>\\d{1,12}) (?<description>.*)");
 
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int MAX_RETRIES = 60;
@@ -71,16 +68,12 @@ final class Claims implements ClaimStore {
 
   @Override
   public CompletionStage<Optional<StoredClaim>> inspect(String name) {
-    String key = layout.claim(name);
-    String claimant = layout.claimant(name);
-    return transactions
-        .read(List.of(key, claimant))
-        .thenApply(read -> read.get(key).map(claim -> inFull(claim, read.get(claimant))));
+        return find(name).thenApply(found -> found.map(Claims::inFull));
   }
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return Listings.names(agents, layout.claims(), prefix, "");
+    return Listings.names(agents, layout.claims(), prefix);
   }
 
   @Override
@@ -127,17 +120,14 @@ final class Claims implements ClaimStore {
    */
   private CompletionStage<Boolean> put(Wanted wanted, String session) {
     String key = layout.claim(wanted.name);
-    String claimant = layout.claimant(wanted.name);
-    String value = START + wanted.id + " " + wanted.keep.plusNanos(999_999).toMillis();
+        long millis = wanted.keep.plusNanos(999_999).toMillis();
+    String value = START + wanted.id + " " + millis + " " + wanted.description;
     return transactions
         .write(
             key,
             List.of(
                 Op.requireAbsent(key),
-                Op.lock(key, value, 0, session),
-                // If someone deleted the last claim's key by hand, its session still has this one.
-                Op.delete(claimant),
-                Op.lock(claimant, wanted.description, 0, session)))
+                Op.lock(key, value, 0, session)))
         .thenCompose(
             result -> {
               if (result.succeeded()) {
@@ -172,11 +162,9 @@ final class Claims implements ClaimStore {
     return value.group("id").equals(id);
   }
 
-  private static StoredClaim inFull(Stored claim, Optional<Stored> claimant) {
+  private static StoredClaim inFull(Stored claim) {
     Matcher value = parse(claim);
-    String description =
-        claimant.filter(key -> key.session().equals(claim.session())).map(Stored::value).orElse("");
-    return StoredClaim.of(value.group("id"), description).withPeriod(periodOf(value));
+    return StoredClaim.of(value.group("id"), value.group("description")).withPeriod(periodOf(value));
   }
 
   private static Duration periodOf(Matcher value) {

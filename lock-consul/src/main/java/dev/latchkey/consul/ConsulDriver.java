@@ -128,7 +128,7 @@ final class ConsulDriver implements SessionDriver {
 
   @Override
   public CompletionStage<NamePage> list(String prefix, @Nullable String cursor) {
-    return Listings.names(client.agents, client.layout.root(), prefix, "/");
+    return Listings.names(client.agents, client.layout.root(), prefix);
   }
 
   @Override

@@ -11,12 +11,8 @@ import java.util.concurrent.CompletionStage;
 final class Listings {
   private Listings() {}
 
-  /**
-   * Gives the names that start with a prefix.
-   *
-   * @param end follows a name's segment: a slash if names are folders, and nothing if they are keys
-   */
-  static CompletionStage<NamePage> names(Agents agents, String folder, String prefix, String end) {
+    /** Gives the names that start with a prefix. Each name is a folder. */
+  static CompletionStage<NamePage> names(Agents agents, String folder, String prefix) {
     // Some releases refuse dots, colons and escapes in the path.
     String start = folder + prefix.replaceFirst("(?s)[^\\w-].*", "");
     return agents
@@ -29,8 +25,8 @@ final class Listings {
                     ? List.of()
                     : Agents.json(response).getAsJsonArray().asList().stream()
                         .map(JsonElement::getAsString)
-                        .filter(key -> key.endsWith(end) && key.length() > folder.length())
-                        .map(key -> key.substring(folder.length(), key.length() - end.length()))
+                        .filter(key -> key.endsWith("/") && key.length() > folder.length())
+                        .map(key -> key.substring(folder.length(), key.length() - 1))
                         .flatMap(segment -> PathNames.decode(segment).stream())
                         .filter(name -> name.startsWith(prefix))
                         .toList())

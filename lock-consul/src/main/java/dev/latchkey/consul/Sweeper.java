@@ -108,7 +108,7 @@ final class Sweeper {
 
   /** Takes a random sample, so that many clients share the work. */
   private CompletionStage<?> sweepNamespace() {
-    return Listings.names(client.agents, client.layout.root(), "", "/")
+    return Listings.names(client.agents, client.layout.root(), "")
         .thenApply(NamePage::names)
         .thenCompose(
             names -> {

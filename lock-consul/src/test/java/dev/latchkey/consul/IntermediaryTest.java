@@ -94,7 +94,7 @@ class IntermediaryTest extends OnOneServer {
       eventually()
           .during(Duration.ofSeconds(1))
           .until(() -> !rival.tryClaim("job", Duration.ofMinutes(1)));
-      assertThat(OPERATOR.value(key("%meta/claims/job"))).endsWith(" 60000");
+      assertThat(OPERATOR.value(key("%meta/claims/job/claim"))).contains(" 60000 ");
       assertThat(gateway.paths).noneMatch(path -> path.contains("/destroy/"));
     }
   }

@@ -70,15 +70,15 @@ class LayoutTest extends OnOneServer {
     LockClient client = connect();
     String session = OPERATOR.create("/v1/session/create", Map.of(), "ID");
     OPERATOR.put(
-        key("%meta/claims/taken"),
+        key("%meta/claims/taken/claim"),
         "?acquire=" + session,
-        "latchkey/1 claim 0123456789abcdef0123-1 60000");
+        "latchkey/1 claim 0123456789abcdef0123-1 60000 host=a");
 
     assertThat(client.tryClaim("taken", Duration.ofHours(1))).isFalse();
     assertThat(client.tryClaim("a/b", Duration.ofHours(1))).isTrue();
 
-    String claim = key("%meta/claims/a%2Fb");
-    assertThat(OPERATOR.value(claim)).matches("latchkey/1 claim " + ID + " 3600000");
+    String claim = key("%meta/claims/a%2Fb/claim");
+    assertThat(OPERATOR.value(claim)).matches("latchkey/1 claim " + ID + " 3600000 host=.*");
     assertThat(OPERATOR.sessionOf(claim).get("Behavior").getAsString()).isEqualTo("delete");
     assertThat(OPERATOR.sessionOf(claim).get("Node").getAsString()).isEqualTo("latchkey");
   }
@@ -119,7 +119,7 @@ class LayoutTest extends OnOneServer {
                     }));
     client.tryClaim("job", Duration.ofHours(1));
     join(store.get().raiseTokenFloor(1L << 40));
-    String session = OPERATOR.sessionOf(key("%meta/claims/job")).get("ID").getAsString();
+    String session = OPERATOR.sessionOf(key("%meta/claims/job/claim")).get("ID").getAsString();
     OPERATOR.put(namespace + "-other/a", "", "kept");
 
     assertThat(join(store.get().highestToken())).isGreaterThanOrEqualTo(1L << 40);

@@ -90,7 +90,7 @@ class SessionTest extends OnOneServer {
     try (LockClient winner = connect()) {
       winner.tryClaim("job", Duration.ofSeconds(3));
     }
-    String session = OPERATOR.sessionOf(key("%meta/claims/job")).get("ID").getAsString();
+    String session = OPERATOR.sessionOf(key("%meta/claims/job/claim")).get("ID").getAsString();
     LockClient loser = connect();
 
     eventually()

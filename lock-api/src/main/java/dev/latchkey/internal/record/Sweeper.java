@@ -75,16 +75,19 @@ final class Sweeper {
         .whenComplete(
             (done, failure) -> {
               if (failure != null) {
-                warnOnce(failure);
-                // From the start, since the cursor may be what the store refused.
-                sweepAfter(periodNanos, null);
+                                boolean refused = Failures.find(failure, StoreRefusedException.class).isPresent();
+                if (refused) {
+                  warnOnce(failure);
+                }
+                // After a refusal from the start, since the cursor may be what the store refused.
+                sweepAfter(periodNanos, refused ? null : cursor);
               }
             });
   }
 
   // An outage passes, but without the right to list or delete, the garbage would grow unseen.
   private void warnOnce(Throwable failure) {
-    if (!warned && Failures.find(failure, StoreRefusedException.class).isPresent()) {
+    if (!warned) {
       warned = true;
       LOG.log(
           System.Logger.Level.WARNING,

@@ -94,13 +94,16 @@ final class Transitions {
     };
   }
 
-  /** Removes a live claim. Answers whether it had this id. */
+  /**
+   * Removes a live claim. Answers whether it had this id. The empty record stays, or a delayed copy
+   * of the write that created it would bring the claim back.
+   */
   static Transition<Boolean> unclaim(String id) {
     return (record, now) -> {
       Entry claim = record.withoutExpired(now).find(id);
       return claim == null
           ? new Result<>(record, false)
-          : new Result<>(record.without(claim), true);
+          : new Result<>(record.without(claim).keptUntil(claim.deadline()), true);
     };
   }
 

@@ -36,6 +36,18 @@ class TransitionsTest {
     assertThat(answers).containsAll(EnumSet.allOf(Standing.class)).contains(true, false);
   }
 
+    @Test
+  void aClearedClaimLeavesARecordInTheWayOfALateCopyOfItsWrite() {
+    var now = new StoreTime(0, FakeStore.EPOCH_MILLIS, FakeStore.EPOCH_MILLIS);
+    LockRecord claimed =
+        Transitions.claim("id", LEASE, "").apply(LockRecord.absent("job"), now).record();
+
+    LockRecord cleared = Transitions.unclaim("id").apply(claimed, now).record();
+
+    assertThat(cleared.entries()).isEmpty();
+    assertThat(cleared.isGarbage(now)).isFalse();
+  }
+
   private void run(Random random) {
     LockRecord record = LockRecord.absent("a name").storedAs("v1");
     List<Step> past = new ArrayList<>();

@@ -1,4 +1,5 @@
 package dev.latchkey.spring.internal.config;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockListener;

@@ -1,4 +1,5 @@
 package dev.latchkey.tck.internal.checks;
+import dev.latchkey.spi.Failures;
 
 import static dev.latchkey.tck.internal.run.Check.check;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -79,7 +80,11 @@ final class ForkJoinChecks {
   }
 
   private static void fullCommonPool(Trial trial) throws Exception {
-    var most = trial.child().ask(RemoteMain.Order.CONTEND, trial.name());
+        // The child's own calls give up at about the time that this wait does, and either may be first.
+    CompletableFuture<String> most =
+        trial.child().ask(RemoteMain.Order.CONTEND, trial.name()).exceptionally(failure -> {
+                  throw new AssertionError("A call failed among the common pool's tasks: " + Failures.describe(failure), failure);
+                });
     expectOneTaskAWorker(trial, Integer.parseInt(trial.await(most, "the common pool's tasks")));
   }
 
