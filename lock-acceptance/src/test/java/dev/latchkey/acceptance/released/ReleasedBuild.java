@@ -37,7 +37,7 @@ public final class ReleasedBuild implements AutoCloseable {
           "lock-jdbc",
           "lock-test-servers",
           "lock-tck");
-  private static final String GUIDE = "docs/extending/writing-a-provider.md";
+  private static final String GUIDE = "docs/writing-a-provider.md";
 
   private final URLClassLoader loader;
 
