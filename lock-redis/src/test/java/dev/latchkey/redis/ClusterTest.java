@@ -1,4 +1,8 @@
 package dev.latchkey.redis;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.latchkey.Participant;
+import dev.latchkey.LockMode;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static dev.latchkey.redis.Fixtures.LONG;
 import static dev.latchkey.redis.Fixtures.awaitRenewal;
@@ -151,6 +155,35 @@ class ClusterTest implements RedissonContract {
       assertThat(waiter).isNotDone();
       held.close();
       assertThat(result(waiter).fencingToken()).isGreaterThan(held.fencingToken());
+    }
+  }
+
+    @ParameterizedTest
+  @ValueSource(strings = {"", "?compat=redisson"})
+  @Order(LAST)
+  void aHoldThatIsRewrittenWhileItsSlotMovesKeepsItsKey(String options) {
+    String name = "rewritten" + options.length();
+    String key = "latchkey:" + name;
+    try (LockClient holder = connect(url() + options);
+        LockClient rival = connect(url() + options)) {
+      LockHandle writing = holder.readWriteLock(name).writeLock().acquire(LONG);
+      var waiter = rival.lock(name).acquireAsync(LONG);
+      awaitWaiters(holder, name, 1);
+      LockHandle reading = holder.readWriteLock(name).readLock().acquire(LONG);
+
+      SlotMove move = CLUSTER.moveSlot(key);
+      try {
+        writing.close();
+      } finally {
+        move.finish();
+      }
+
+      assertThat(holder.admin().inspect(name).holders())
+          .extracting(Participant::mode)
+          .containsExactly(LockMode.SHARED);
+      assertThat(waiter).isNotDone();
+      reading.close();
+      assertThat(result(waiter).fencingToken()).isGreaterThan(reading.fencingToken());
     }
   }
 

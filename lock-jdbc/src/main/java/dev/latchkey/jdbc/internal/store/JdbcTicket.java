@@ -73,8 +73,8 @@ final class JdbcTicket implements Ticket {
         .thenCompose(
             ahead -> {
               distance.saw(ahead, store.context().nanoTime());
-              // "Queued" with nobody ahead could be a wait's last look, and call a free lock busy.
-              return ahead == 0 && !releaseSent ? ask() : completedFuture(Outcome.queued(pause()));
+              // "Queued" could be a wait's last look, and would then call a free lock busy.
+              return distance.isNear() && !releaseSent ? ask() : completedFuture(Outcome.queued(pause()));
             });
   }
 

@@ -20,11 +20,33 @@ function operations.renew(lock, id, token)
   return {grant and 'ok' or 'gone'}
 end
 
-local function rewrite(lock, grant)
-  if not lock.holder.readers then
-    vacate(lock)
+-- Never by deleting the key: while its slot moves, a Cluster node refuses to create it again. The
+-- script would end there, and leave the lock free under its holder.
+local function overwrite(lock, value)
+  if call('TYPE', lock.key).ok == 'string' then
+    call('SET', lock.key, value, 'PX', leaseText)
+  else
+    local old = call('HKEYS', lock.key)[1]
+    if call('HSET', lock.key, value, '1') == 1 then
+      call('HDEL', lock.key, old)
+    end
   end
-  hold(lock, grant, leaseEnd())
+end
+
+local function rewrite(lock, grant)
+  if lock.holder.readers then
+    return hold(lock, grant, leaseEnd())
+  end
+  -- A full server refuses the other commands as a script's first write.
+  call('PEXPIRE', lock.key, leaseText)
+  if grant.mode == 'X' then
+    overwrite(lock, encode(grant))
+    lock.holder = grant
+  else
+    record(lock, grant, 0, leaseEnd())
+    overwrite(lock, READERS)
+    lock.holder = {readers = true}
+  end
 end
 
 function operations.amend(lock, id, token, mode, description)
