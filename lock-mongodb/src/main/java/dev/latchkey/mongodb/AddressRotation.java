@@ -5,6 +5,7 @@ import com.mongodb.ServerAddress;
 import com.mongodb.event.ServerHeartbeatFailedEvent;
 import com.mongodb.event.ServerMonitorListener;
 import com.mongodb.spi.dns.InetAddressResolver;
+import com.mongodb.spi.dns.InetAddressResolverProvider;
 import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.StoreContext;
 import java.net.InetAddress;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -24,6 +26,13 @@ final class AddressRotation implements InetAddressResolver, ServerMonitorListene
 
   private final StoreContext context;
 
+    /** The one that the driver would have used in this one's place. */
+  private final InetAddressResolver resolver =
+      ServiceLoader.load(InetAddressResolverProvider.class)
+          .findFirst()
+          .map(InetAddressResolverProvider::create)
+          .orElse(host -> List.of(InetAddress.getAllByName(host)));
+
   /** Has only the names with several addresses. */
   private final Map<String, Turn> turns = new ConcurrentHashMap<>();
 
@@ -33,7 +42,7 @@ final class AddressRotation implements InetAddressResolver, ServerMonitorListene
 
   @Override
   public List<InetAddress> lookupByName(String host) throws UnknownHostException {
-    List<InetAddress> addresses = new ArrayList<>(List.of(InetAddress.getAllByName(host)));
+    List<InetAddress> addresses = new ArrayList<>(resolver.lookupByName(host));
     if (addresses.size() > 1) {
       Turn turn = turns.computeIfAbsent(host, first -> new Turn(0, context.nanoTime()));
       Collections.rotate(addresses, turn.count());
