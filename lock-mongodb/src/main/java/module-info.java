@@ -7,7 +7,7 @@ module dev.latchkey.mongodb {
 
   exports dev.latchkey.mongodb;
 
-    uses com.mongodb.spi.dns.InetAddressResolverProvider;
+  uses com.mongodb.spi.dns.InetAddressResolverProvider;
 
   provides dev.latchkey.spi.LockProvider with
       dev.latchkey.mongodb.MongoLockProvider;

@@ -80,7 +80,7 @@ record LeasingStore(
     return records.guarantees();
   }
 
-    @Override
+  @Override
   public int maxNamesAtOnce() {
     return records.maxNamesAtOnce();
   }

@@ -78,7 +78,7 @@ final class LeasingTicket implements Ticket {
     return record.describeWaiting(description);
   }
 
-    @Override
+  @Override
   public CompletionStage<?> whenWanted() {
     return record.whenWanted();
   }

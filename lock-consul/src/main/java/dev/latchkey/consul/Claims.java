@@ -26,10 +26,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A claim can outlast its period: sessions have a shortest life, and a new leader starts every
  * session's timer again. Consul keeps no time from which a client could tell a claim's age. So each
  * client times the claims that it has won or lost to, and ends one a period after it first saw it.
-  */
+ */
 final class Claims implements ClaimStore {
   private static final String START = "latchkey/1 claim ";
-  private static final Pattern VALUE = Pattern.compile(START + "(?<id>\\S+) (?<millis>\\d{1,12}) (?<description>.*)");
+  private static final Pattern VALUE =
+      Pattern.compile(START + "(?<id>\\S+) (?<millis>\\d{1,12}) (?<description>.*)");
 
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int MAX_RETRIES = 60;
@@ -68,7 +69,7 @@ final class Claims implements ClaimStore {
 
   @Override
   public CompletionStage<Optional<StoredClaim>> inspect(String name) {
-        return find(name).thenApply(found -> found.map(Claims::inFull));
+    return find(name).thenApply(found -> found.map(Claims::inFull));
   }
 
   @Override
@@ -120,14 +121,10 @@ final class Claims implements ClaimStore {
    */
   private CompletionStage<Boolean> put(Wanted wanted, String session) {
     String key = layout.claim(wanted.name);
-        long millis = wanted.keep.plusNanos(999_999).toMillis();
+    long millis = wanted.keep.plusNanos(999_999).toMillis();
     String value = START + wanted.id + " " + millis + " " + wanted.description;
     return transactions
-        .write(
-            key,
-            List.of(
-                Op.requireAbsent(key),
-                Op.lock(key, value, 0, session)))
+        .write(key, List.of(Op.requireAbsent(key), Op.lock(key, value, 0, session)))
         .thenCompose(
             result -> {
               if (result.succeeded()) {
@@ -164,7 +161,8 @@ final class Claims implements ClaimStore {
 
   private static StoredClaim inFull(Stored claim) {
     Matcher value = parse(claim);
-    return StoredClaim.of(value.group("id"), value.group("description")).withPeriod(periodOf(value));
+    return StoredClaim.of(value.group("id"), value.group("description"))
+        .withPeriod(periodOf(value));
   }
 
   private static Duration periodOf(Matcher value) {

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * NAMESPACE/NAME/SLOT            a request
  * NAMESPACE/NAME/.lock           the gate, which is the key that "consul lock" takes
  * NAMESPACE/%meta/token-offset
-  * NAMESPACE/%meta/claims/NAME/claim
+ * NAMESPACE/%meta/claims/NAME/claim
  * </pre>
  */
 final class Layout {
@@ -58,7 +58,7 @@ final class Layout {
     return root + "%meta/claims/";
   }
 
-    /** Keys are read by prefix, so without its end this one would bring every longer name's too. */
+  /** Keys are read by prefix, so without its end this one would bring every longer name's too. */
   String claim(String name) {
     return claims() + PathNames.encode(name) + "/claim";
   }

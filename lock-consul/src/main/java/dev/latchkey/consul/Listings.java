@@ -11,7 +11,7 @@ import java.util.concurrent.CompletionStage;
 final class Listings {
   private Listings() {}
 
-    /** Gives the names that start with a prefix. Each name is a folder. */
+  /** Gives the names that start with a prefix. Each name is a folder. */
   static CompletionStage<NamePage> names(Agents agents, String folder, String prefix) {
     // Some releases refuse dots, colons and escapes in the path.
     String start = folder + prefix.replaceFirst("(?s)[^\\w-].*", "");

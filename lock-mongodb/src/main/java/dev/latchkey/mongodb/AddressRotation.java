@@ -26,7 +26,7 @@ final class AddressRotation implements InetAddressResolver, ServerMonitorListene
 
   private final StoreContext context;
 
-    /** The one that the driver would have used in this one's place. */
+  /** The one that the driver would have used in this one's place. */
   private final InetAddressResolver resolver =
       ServiceLoader.load(InetAddressResolverProvider.class)
           .findFirst()

@@ -1,8 +1,4 @@
 package dev.latchkey.redis;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.latchkey.Participant;
-import dev.latchkey.LockMode;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import static dev.latchkey.redis.Fixtures.LONG;
 import static dev.latchkey.redis.Fixtures.awaitRenewal;
@@ -21,7 +17,9 @@ import static org.awaitility.Awaitility.await;
 import dev.latchkey.Guarantee;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
+import dev.latchkey.LockMode;
 import dev.latchkey.LockUnavailableException;
+import dev.latchkey.Participant;
 import dev.latchkey.servers.RedisClusterDeployment;
 import dev.latchkey.servers.RedisServer;
 import dev.latchkey.servers.SlotMove;
@@ -35,6 +33,8 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 
@@ -158,7 +158,7 @@ class ClusterTest implements RedissonContract {
     }
   }
 
-    @ParameterizedTest
+  @ParameterizedTest
   @ValueSource(strings = {"", "?compat=redisson"})
   @Order(LAST)
   void aHoldThatIsRewrittenWhileItsSlotMovesKeepsItsKey(String options) {

@@ -20,7 +20,8 @@ class TckRunnerTest {
   void selectsSectionsRulesAndChecksHoweverTheyAreTyped() {
     assertThat(run(" 1.4A,8 , 2.7,"))
         .extracting(CheckResult::id)
-        .containsExactly("1.4a", "2.7a", "8.1a", "8.2a", "8.2b", "8.3a", "8.3b", "8.4a", "8.4b", "8.4c", "8.4d");
+        .containsExactly(
+            "1.4a", "2.7a", "8.1a", "8.2a", "8.2b", "8.3a", "8.3b", "8.4a", "8.4b", "8.4c", "8.4d");
   }
 
   @Test

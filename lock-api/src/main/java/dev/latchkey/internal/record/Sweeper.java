@@ -75,7 +75,7 @@ final class Sweeper {
         .whenComplete(
             (done, failure) -> {
               if (failure != null) {
-                                boolean refused = Failures.find(failure, StoreRefusedException.class).isPresent();
+                boolean refused = Failures.find(failure, StoreRefusedException.class).isPresent();
                 if (refused) {
                   warnOnce(failure);
                 }

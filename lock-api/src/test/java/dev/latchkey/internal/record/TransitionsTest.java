@@ -36,7 +36,7 @@ class TransitionsTest {
     assertThat(answers).containsAll(EnumSet.allOf(Standing.class)).contains(true, false);
   }
 
-    @Test
+  @Test
   void aClearedClaimLeavesARecordInTheWayOfALateCopyOfItsWrite() {
     var now = new StoreTime(0, FakeStore.EPOCH_MILLIS, FakeStore.EPOCH_MILLIS);
     LockRecord claimed =

@@ -74,7 +74,9 @@ final class JdbcTicket implements Ticket {
             ahead -> {
               distance.saw(ahead, store.context().nanoTime());
               // "Queued" could be a wait's last look, and would then call a free lock busy.
-              return distance.isNear() && !releaseSent ? ask() : completedFuture(Outcome.queued(pause()));
+              return distance.isNear() && !releaseSent
+                  ? ask()
+                  : completedFuture(Outcome.queued(pause()));
             });
   }
 

@@ -1,5 +1,4 @@
 package dev.latchkey.spring.internal.config;
-import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockListener;
@@ -10,6 +9,7 @@ import dev.latchkey.spring.internal.store.SchemaOrder;
 import java.util.UUID;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;

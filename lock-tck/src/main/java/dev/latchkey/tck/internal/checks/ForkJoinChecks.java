@@ -1,5 +1,4 @@
 package dev.latchkey.tck.internal.checks;
-import dev.latchkey.spi.Failures;
 
 import static dev.latchkey.tck.internal.run.Check.check;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -7,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.latchkey.DistributedLock;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
+import dev.latchkey.spi.Failures;
 import dev.latchkey.tck.Rule;
 import dev.latchkey.tck.internal.run.Check;
 import dev.latchkey.tck.internal.run.Phase;
@@ -80,10 +80,16 @@ final class ForkJoinChecks {
   }
 
   private static void fullCommonPool(Trial trial) throws Exception {
-        // The child's own calls give up at about the time that this wait does, and either may be first.
+    // The child's own calls give up at about the time that this wait does, and either may be first.
     CompletableFuture<String> most =
-        trial.child().ask(RemoteMain.Order.CONTEND, trial.name()).exceptionally(failure -> {
-                  throw new AssertionError("A call failed among the common pool's tasks: " + Failures.describe(failure), failure);
+        trial
+            .child()
+            .ask(RemoteMain.Order.CONTEND, trial.name())
+            .exceptionally(
+                failure -> {
+                  throw new AssertionError(
+                      "A call failed among the common pool's tasks: " + Failures.describe(failure),
+                      failure);
                 });
     expectOneTaskAWorker(trial, Integer.parseInt(trial.await(most, "the common pool's tasks")));
   }
