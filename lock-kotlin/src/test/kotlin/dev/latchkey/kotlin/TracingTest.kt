@@ -3,6 +3,7 @@ package dev.latchkey.kotlin
 import brave.Tracing
 import brave.handler.MutableSpan
 import brave.handler.SpanHandler
+import brave.propagation.ThreadLocalCurrentTraceContext
 import brave.propagation.TraceContext
 import dev.latchkey.LockClient
 import dev.latchkey.spring.LatchkeyTracingAutoConfiguration
@@ -43,7 +44,13 @@ class TracingTest {
     }
 
     class Tracer {
-        @Bean fun brave(spans: Spans): Tracing = Tracing.newBuilder().addSpanHandler(spans).build()
+                /** As under Boot. By Brave's default, a new thread would inherit its creator's span. */
+        @Bean
+        fun brave(spans: Spans): Tracing =
+            Tracing.newBuilder()
+                .currentTraceContext(ThreadLocalCurrentTraceContext.create())
+                .addSpanHandler(spans)
+                .build()
 
         @Bean
         fun observations(brave: Tracing): ObservationRegistry {

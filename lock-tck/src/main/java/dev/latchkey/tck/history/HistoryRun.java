@@ -1,4 +1,5 @@
 package dev.latchkey.tck.history;
+import dev.latchkey.spi.Failures;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
@@ -110,7 +111,7 @@ public final class HistoryRun {
     long start = System.nanoTime();
     Duration validity = fixture.lease().plus(fixture.slack());
     Nemesis nemesis;
-    List<String> stuck;
+        List<String> stall;
     try (LockClient operator =
         Locks.builder()
             .url(fixture.url())
@@ -131,12 +132,13 @@ public final class HistoryRun {
       List<Fault> faults =
           Faults.of(fixture, operator).stream().filter(each -> wanted.test(each.kind())).toList();
       nemesis = new Nemesis(workers, faults, ledger, fixture.lease(), random);
-      stuck = torment(nemesis, ledger, () -> ledger.history(start, validity, nemesis.incidents()));
+            List<String> stuck = torment(nemesis, ledger, () -> ledger.history(start, validity, nemesis.incidents()));
+      stall = describeStall(stuck, workers, ledger, operator);
     } finally {
       workers.forEach(Worker::close);
     }
     History history = ledger.history(start, validity, nemesis.incidents());
-    return new HistoryResult(seed, history, ledger, violations(history, ledger, stuck, workers));
+    return new HistoryResult(seed, history, ledger, violations(history, ledger, stall));
   }
 
   /** Returns the workers and names that stopped making progress, if any did. */
@@ -160,18 +162,36 @@ public final class HistoryRun {
     return stuck;
   }
 
-  private static List<Violation> violations(
-      History history, Ledger ledger, List<String> stuck, List<Worker> workers) {
+    /** Says what each stuck worker has been doing, and who is in the way on each stuck name. */
+  private static List<String> describeStall(
+      List<String> stuck, List<Worker> workers, Ledger ledger, LockClient operator) {
+    if (stuck.isEmpty() || !ledger.errors().isEmpty()) {
+      return List.of();
+    }
+    List<String> lines = new ArrayList<>();
+    lines.add("no valid hold for these workers and names: " + String.join(", ", stuck));
+    for (Worker worker : workers) {
+      if (stuck.contains(worker.id())) {
+        lines.add(worker.id() + " has since ended " + ledger.endingsSinceGrant(worker.id()));
+        worker.lastComplaint().ifPresent(lines::add);
+      }
+    }
+    try {
+      Workload.NAMES.stream()
+          .filter(stuck::contains)
+          .forEach(name -> lines.add(operator.admin().inspect(name).toString()));
+    } catch (LockUnavailableException e) {
+      lines.add(Failures.describe(e));
+    }
+    return lines;
+  }
+
+  private static List<Violation> violations(History history, Ledger ledger, List<String> stall) {
     List<Violation> violations = new ArrayList<>(Checker.check(history));
     List<String> evidence = new ArrayList<>(ledger.errors().stream().limit(3).toList());
     Violation.Kind kind =
         evidence.isEmpty() ? Violation.Kind.NO_PROGRESS : Violation.Kind.UNEXPECTED_ERROR;
-    if (evidence.isEmpty() && !stuck.isEmpty()) {
-      evidence.add("no valid hold for these workers and names: " + String.join(", ", stuck));
-      workers.stream()
-          .filter(worker -> stuck.contains(worker.id()))
-          .forEach(worker -> worker.lastComplaint().ifPresent(evidence::add));
-    }
+        evidence.addAll(stall);
     if (!evidence.isEmpty()) {
       evidence.addAll(history.faultsBefore(Long.MAX_VALUE, 2));
       violations.add(new Violation(kind, evidence));
