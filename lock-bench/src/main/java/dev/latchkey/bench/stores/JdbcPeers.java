@@ -20,7 +20,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 final class JdbcPeers {
   static final String SPRING_TABLE =
       """
-      CREATE TABLE int_lock (
+      CREATE TABLE INT_LOCK (
         lock_key char(36), region varchar(100), client_id char(36),
         created_date timestamp NOT NULL, expired_after timestamp NOT NULL,
         PRIMARY KEY (lock_key, region))""";

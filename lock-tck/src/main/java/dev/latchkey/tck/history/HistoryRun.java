@@ -1,9 +1,9 @@
 package dev.latchkey.tck.history;
-import dev.latchkey.spi.Failures;
 
 import dev.latchkey.LockClient;
 import dev.latchkey.LockUnavailableException;
 import dev.latchkey.Locks;
+import dev.latchkey.spi.Failures;
 import dev.latchkey.tck.Capability;
 import dev.latchkey.tck.StoreFixture;
 import java.security.SecureRandom;
@@ -111,7 +111,7 @@ public final class HistoryRun {
     long start = System.nanoTime();
     Duration validity = fixture.lease().plus(fixture.slack());
     Nemesis nemesis;
-        List<String> stall;
+    List<String> stall;
     try (LockClient operator =
         Locks.builder()
             .url(fixture.url())
@@ -132,7 +132,8 @@ public final class HistoryRun {
       List<Fault> faults =
           Faults.of(fixture, operator).stream().filter(each -> wanted.test(each.kind())).toList();
       nemesis = new Nemesis(workers, faults, ledger, fixture.lease(), random);
-            List<String> stuck = torment(nemesis, ledger, () -> ledger.history(start, validity, nemesis.incidents()));
+      List<String> stuck =
+          torment(nemesis, ledger, () -> ledger.history(start, validity, nemesis.incidents()));
       stall = describeStall(stuck, workers, ledger, operator);
     } finally {
       workers.forEach(Worker::close);
@@ -162,7 +163,7 @@ public final class HistoryRun {
     return stuck;
   }
 
-    /** Says what each stuck worker has been doing, and who is in the way on each stuck name. */
+  /** Says what each stuck worker has been doing, and who is in the way on each stuck name. */
   private static List<String> describeStall(
       List<String> stuck, List<Worker> workers, Ledger ledger, LockClient operator) {
     if (stuck.isEmpty() || !ledger.errors().isEmpty()) {
@@ -191,7 +192,7 @@ public final class HistoryRun {
     List<String> evidence = new ArrayList<>(ledger.errors().stream().limit(3).toList());
     Violation.Kind kind =
         evidence.isEmpty() ? Violation.Kind.NO_PROGRESS : Violation.Kind.UNEXPECTED_ERROR;
-        evidence.addAll(stall);
+    evidence.addAll(stall);
     if (!evidence.isEmpty()) {
       evidence.addAll(history.faultsBefore(Long.MAX_VALUE, 2));
       violations.add(new Violation(kind, evidence));

@@ -41,7 +41,7 @@ final class Ledger {
   private final Map<Ending, Long> endings = new TreeMap<>();
   private final List<String> errors = new ArrayList<>();
   private final Map<String, Long> latestGrants = new HashMap<>();
-    private final Map<String, Map<Ending, Long>> endingsSinceGrant = new HashMap<>();
+  private final Map<String, Map<Ending, Long>> endingsSinceGrant = new HashMap<>();
   private @Nullable String wanted;
   private @Nullable Detained detained;
 
@@ -67,7 +67,7 @@ final class Ledger {
         LockMode mode = LockMode.valueOf(words[3]);
         long token = Long.parseLong(words[4]);
         Hold hold = new Hold(operation, name, mode, token, from, Long.parseLong(words[6]));
-                if (holds.put(List.of(operation, name), hold) == null) {
+        if (holds.put(List.of(operation, name), hold) == null) {
           endingsSinceGrant.remove(worker);
         }
         latestGrants.merge(worker, from, Math::max);
@@ -89,10 +89,12 @@ final class Ledger {
         counters.write(
             new Update(operation, name, token, Long.parseLong(words[4]), System.nanoTime()));
       }
-            case END -> {
+      case END -> {
         Ending ending = Ending.valueOf(words[2]);
         endings.merge(ending, 1L, Long::sum);
-        endingsSinceGrant.computeIfAbsent(worker, first -> new TreeMap<>()).merge(ending, 1L, Long::sum);
+        endingsSinceGrant
+            .computeIfAbsent(worker, first -> new TreeMap<>())
+            .merge(ending, 1L, Long::sum);
       }
       case ERROR -> errors.add(String.join(" ", List.of(words).subList(1, words.length - 1)));
     }
@@ -141,7 +143,7 @@ final class Ledger {
     return new TreeMap<>(endings);
   }
 
-    /** Returns how a worker's operations have ended since its latest valid hold began. */
+  /** Returns how a worker's operations have ended since its latest valid hold began. */
   synchronized Map<Ending, Long> endingsSinceGrant(String worker) {
     return new TreeMap<>(endingsSinceGrant.getOrDefault(worker, Map.of()));
   }

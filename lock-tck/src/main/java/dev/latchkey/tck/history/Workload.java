@@ -115,7 +115,7 @@ final class Workload implements Runnable {
     } catch (LockBusyException e) {
       return Ending.BUSY;
     } catch (LockUnavailableException e) {
-            System.err.println(e.getMessage());
+      System.err.println(e.getMessage());
       // A call can fail at once, and a spin of such calls would only swell the count.
       Thread.sleep(LONGEST_REST_MILLIS);
       return Ending.UNAVAILABLE;
