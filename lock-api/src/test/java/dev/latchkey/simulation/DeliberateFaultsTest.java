@@ -128,7 +128,8 @@ class DeliberateFaultsTest {
 
   @Test
   void aClientRemembersEveryNameThatItHasUsed() throws Exception {
-    mutant.change("internal/engine/LocalQueues", "shared.remove(finished.name(), finished);", "");
+    mutant.change(
+        "internal/engine/LocalQueues", "shared.remove(finished.name(), finished)", "false");
     assertCaught(RESIDUE, CALM, QUEUE);
   }
 
