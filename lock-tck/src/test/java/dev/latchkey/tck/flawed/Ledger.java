@@ -111,6 +111,8 @@ final class Ledger {
 
   synchronized void endStall() {
     if (flaw == Flaw.STALLED_LEADER_EXPIRES_HOLDS) {
+      // Otherwise a renewal could tell the holder before the waiter's next poll, with no overlap.
+      hasTwoLeaders = true;
       queues.values().forEach(queue -> queue.removeIf(entry -> entry.token > 0));
     }
   }
