@@ -26,6 +26,10 @@ final class Tunnel {
   }
 
   void set(Passage forRequests, Passage forReplies) {
+    // A held reply that went first could bring the next request before requests are stopped.
+    if (forRequests.kind() != Passage.Kind.PASS && forReplies.kind() == Passage.Kind.PASS) {
+      requests.set(forRequests);
+    }
     replies.set(forReplies);
     requests.set(forRequests);
     closeIfDrained();
