@@ -44,7 +44,7 @@ class TracingTest {
     }
 
     class Tracer {
-                /** As under Boot. By Brave's default, a new thread would inherit its creator's span. */
+        /** As under Boot. By Brave's default, a new thread would inherit its creator's span. */
         @Bean
         fun brave(spans: Spans): Tracing =
             Tracing.newBuilder()

@@ -12,7 +12,6 @@ import dev.latchkey.tck.Capability;
 import dev.latchkey.tck.Rule;
 import dev.latchkey.tck.fault.FaultProxy;
 import dev.latchkey.tck.internal.run.Check;
-import dev.latchkey.tck.internal.run.RunSettings;
 import dev.latchkey.tck.internal.run.Threads;
 import dev.latchkey.tck.internal.run.Trial;
 import java.time.Duration;
@@ -138,13 +137,19 @@ final class QueueChecks {
 
   private static void quiet(Trial trial) throws Exception {
     FaultProxy proxy = trial.proxy();
-    LockClient waiter = trial.openBehind(proxy, RunSettings.LONG_LEASE);
+    // Apart from the other checks: on MongoDB, each change in a namespace costs its waiters a
+    // request.
+    String namespace = trial.setup().namespaces().get(1);
+    LockClient holder = trial.open(trial.builder().namespace(namespace));
+    LockClient waiter = trial.open(trial.setup().builder(proxy.url()).namespace(namespace));
+    trial.pass(waiter.lock(trial.name()));
     long atStart = proxy.requestBytes();
     trial.pass(waiter.lock(trial.name()));
     long toLock = proxy.requestBytes() - atStart;
 
-    trial.hold(trial.a().lock(trial.name()));
-    trial.enqueue(waiter.lock(trial.name()), 1);
+    trial.hold(holder.lock(trial.name()));
+    trial.ask(waiter.lock(trial.name()), trial.patience().multipliedBy(3));
+    trial.awaitWaiters(holder, trial.name(), 1);
     // Housekeeping, such as a sweep of claims, may fall in one window. Polling shows in both.
     long toWait = Math.min(sentInTwoSeconds(trial, proxy), sentInTwoSeconds(trial, proxy));
     // The engine asks once a second in case a wake-up was lost.
