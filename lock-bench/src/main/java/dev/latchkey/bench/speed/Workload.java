@@ -38,9 +38,8 @@ public enum Workload {
   boolean admits(Contender.Role role) {
     return switch (this) {
       case HOT_FAIR -> role != Contender.Role.PEER;
-      case AFFINE -> role != Contender.Role.FLOOR;
+      case SOLO_RETAIN, AFFINE -> role != Contender.Role.FLOOR;
       case ALTERNATE, ALTERNATE_RETAIN -> role == Contender.Role.LATCHKEY;
-      case SOLO_RETAIN -> role != Contender.Role.FLOOR;
       default -> true;
     };
   }

@@ -40,13 +40,7 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
 
   public static Operation acquire(Keys.Group lock, Request request, Intent intent) {
     String fields =
-        request.id()
-            + " "
-            + letter(request.mode())
-            + " "
-            + intent.word
-            + "   "
-            + request.description();
+        acquireFields(request.id(), request.mode(), intent, "", "", request.description());
     return packed(ACQUIRE, lock, true, fields);
   }
 
@@ -55,17 +49,7 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
       Keys.Group lock, String id, LockMode mode, String description, long place, long proposal) {
     Intent intent = place == 0 ? Intent.TRY : Intent.JOIN;
     String fields =
-        id
-            + " "
-            + letter(mode)
-            + " "
-            + intent.word
-            + " "
-            + place
-            + " "
-            + proposal
-            + " "
-            + description;
+        acquireFields(id, mode, intent, Long.toString(place), Long.toString(proposal), description);
     return packed(ACQUIRE, lock, false, fields);
   }
 
@@ -162,6 +146,22 @@ public record Operation(String name, Keys.Group keys, boolean promises, List<Obj
   /** Returns whether the name has the arguments too. */
   boolean isPacked() {
     return name.startsWith(ACQUIRE) || name.startsWith(RELEASE);
+  }
+
+  /** Only Redlock has a place and a proposal. Elsewhere they are empty. */
+  private static String acquireFields(
+      String id, LockMode mode, Intent intent, String place, String proposal, String description) {
+    return id
+        + " "
+        + letter(mode)
+        + " "
+        + intent.word
+        + " "
+        + place
+        + " "
+        + proposal
+        + " "
+        + description;
   }
 
   private static Operation packed(String kind, Keys.Group lock, boolean promises, String fields) {

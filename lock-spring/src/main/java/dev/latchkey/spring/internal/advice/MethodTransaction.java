@@ -48,13 +48,13 @@ final class MethodTransaction {
 
   /** Returns whether a call made now can write in a transaction that is open on this thread. */
   boolean joinsOpen() {
-    return (!suspendsCaller() && CallerTransaction.isOpen()) || !joined().isEmpty();
+    return joinsInnermost() || !joined().isEmpty();
   }
 
   /** Keeps a hold until the end of each open transaction in which the method can write. */
   void keepUntilCompletion(MethodHold hold) {
     // This also covers a manager that is not a bean.
-    if (!suspendsCaller() && CallerTransaction.isOpen()) {
+    if (joinsInnermost()) {
       CallerTransaction.keepUntilCompletion(hold);
     }
     joined().forEach(transaction -> transaction.keep(hold));
@@ -73,6 +73,10 @@ final class MethodTransaction {
                 unique(TransactionManagementConfigurer.class)
                     .map(TransactionManagementConfigurer::annotationDrivenTransactionManager))
         .or(() -> unique(TransactionManager.class));
+  }
+
+  private boolean joinsInnermost() {
+    return !suspendsCaller() && CallerTransaction.isOpen();
   }
 
   private List<OpenTransaction> joined() {
