@@ -16,6 +16,7 @@ module dev.latchkey {
       dev.latchkey.etcd,
       dev.latchkey.zookeeper;
   exports dev.latchkey.internal.support to
+      dev.latchkey.azure,
       dev.latchkey.consul,
       dev.latchkey.etcd,
       dev.latchkey.jdbc,

@@ -4,25 +4,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
-import dev.latchkey.spi.Blocking;
+import dev.latchkey.internal.support.HttpSelector;
 import dev.latchkey.spi.StoreContext;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The JDK's HTTP client as the SDK's transport, and a way to close it. Neither the SDK nor Java 17
- * has one, but the client closes its connections and ends when its selector thread is interrupted.
- * That thread is found by building the client inside a thread group.
- */
+/** The JDK's HTTP client as the SDK's transport, and a way to close it, which the SDK lacks. */
 final class JdkTransport {
-  private static final ThreadGroup GROUP = new ThreadGroup("latchkey-azure-blob");
-
   /** They only parse replies and decrypt. */
   private static final int WORKERS = 2;
 
@@ -33,10 +23,9 @@ final class JdkTransport {
           0,
           SECONDS,
           new LinkedBlockingQueue<>(),
-          task -> daemon(null, task),
+          JdkTransport::daemon,
           new ThreadPoolExecutor.DiscardPolicy());
-  private final HttpClient client;
-  private final List<Thread> selector;
+  private final HttpSelector<HttpClient> selector;
 
   JdkTransport(StoreContext context) {
     // These two would run on the SDK's own threads. Container interrupts a slow request instead.
@@ -46,33 +35,20 @@ final class JdkTransport {
             .writeTimeout(Duration.ZERO)
             .connectionTimeout(context.connectTimeout())
             .executor(workers);
-    synchronized (JdkTransport.class) {
-      List<Thread> before = selectorsInGroup();
-      client =
-          Blocking.join(
-              CompletableFuture.supplyAsync(builder::build, task -> daemon(GROUP, task).start()));
-      selector = selectorsInGroup().stream().filter(thread -> !before.contains(thread)).toList();
-    }
+    selector = HttpSelector.of(builder::build);
   }
 
   HttpClient client() {
-    return client;
+    return selector.client();
   }
 
   void close() {
-    selector.forEach(Thread::interrupt);
+    selector.stop();
     workers.shutdownNow();
   }
 
-  private static List<Thread> selectorsInGroup() {
-    Thread[] threads = new Thread[2 * GROUP.activeCount() + 16];
-    return Arrays.stream(threads, 0, GROUP.enumerate(threads))
-        .filter(thread -> thread.getName().endsWith("SelectorManager"))
-        .toList();
-  }
-
-  private static Thread daemon(@Nullable ThreadGroup group, Runnable task) {
-    Thread thread = new Thread(group, task, "latchkey-azure-blob-http", 0, false);
+  static Thread daemon(Runnable task) {
+    Thread thread = new Thread(null, task, "latchkey-azure-blob-http", 0, false);
     thread.setDaemon(true);
     return thread;
   }

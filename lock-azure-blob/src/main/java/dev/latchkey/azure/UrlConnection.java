@@ -120,7 +120,7 @@ final class UrlConnection implements Connection {
   private static final class DefaultChain {
     static HttpPipelinePolicy signer(HttpClient http) {
       return new StorageBearerTokenChallengeAuthorizationPolicy(
-          new DefaultAzureCredentialBuilder().httpClient(http).build(),
+          new BackgroundTokens(new DefaultAzureCredentialBuilder().httpClient(http).build()),
           "https://storage.azure.com/.default");
     }
   }
