@@ -133,6 +133,17 @@ class BridgeTest {
   }
 
   @Test
+  void aBridgeThatLosesAClaimInTheNewStoreCanWinItWhenThatEnds() {
+    assertThat(onNewer.tryClaim("job", LONG)).isTrue();
+    assertThat(bridge.tryClaim("job", LONG.multipliedBy(10))).isFalse();
+
+    older.advanceTime(LONG.plusSeconds(1));
+    newer.advanceTime(LONG.plusSeconds(1));
+
+    assertThat(bridge.tryClaim("job", LONG)).isTrue();
+  }
+
+  @Test
   void aBridgeToItselfIsRefused() {
     var builder = Locks.builder().url(older.url()).bridgeFrom(older.url());
     assertThatIllegalArgumentException()

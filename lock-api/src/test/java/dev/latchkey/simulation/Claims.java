@@ -33,7 +33,7 @@ final class Claims {
     world.note(client.process, "claims", name, 0);
     client.unfinished++;
     client.process.when(
-        new Claim(client.store, name, ofNanos(period)).start(),
+        new Claim(client.store, name, ofNanos(period), "").start(),
         (won, failure) -> {
           if (failure != null) {
             failed(name, failure);

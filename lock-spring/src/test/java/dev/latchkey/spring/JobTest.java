@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -193,6 +194,35 @@ class JobTest {
 
     fleet.start(Cron.class, ZERO).scheduler().fireCron();
     assertThat(fleet.runs).isEqualTo(minutes(1, 2));
+  }
+
+  @Test
+  void aBridgeAndAClientOfTheOldStoreLoseNoFiringBetweenThem() {
+    String newStore = "latchkey.url=memory:" + UUID.randomUUID();
+    Instance bridge =
+        fleet.start(Cron.class, ZERO, newStore, "latchkey.bridge-from=" + other.store.url());
+    Instance old = fleet.start(Cron.class, ZERO);
+    for (Instance first : List.of(bridge, old, old, bridge, old, old, bridge)) {
+      int before = fleet.runs.size();
+      first.scheduler().fireCron();
+      assertThat(fleet.runs).hasSize(before + 1);
+      (first == old ? bridge : old).scheduler().fireCron();
+    }
+    assertThat(fleet.runs).isEqualTo(minutes(1, 2, 3, 4, 5, 6, 7));
+  }
+
+  @Test
+  void aBridgeThatMissedSomeFiringsRunsTheNext() {
+    String newStore = "latchkey.url=memory:" + UUID.randomUUID();
+    String[] bridged = {newStore, "latchkey.bridge-from=" + other.store.url()};
+    fleet.start(Cron.class, ZERO, bridged).scheduler().fireCron();
+    Instance old = fleet.start(Cron.class, Duration.ofMinutes(1));
+    old.scheduler().fireCron();
+    old.scheduler().fireCron();
+
+    fleet.start(Cron.class, Duration.ofMinutes(3), bridged).scheduler().fireCron();
+
+    assertThat(fleet.runs).isEqualTo(minutes(1, 2, 3, 4));
   }
 
   @Test

@@ -42,11 +42,6 @@ public final class Claim {
   private final Backoff backoff;
   private final CompletableFuture<Boolean> won = new CompletableFuture<>();
 
-  /** Creates a call with no note. */
-  public Claim(OpenStore store, String name, Duration keep) {
-    this(store, name, keep, "");
-  }
-
   /** Checks the arguments, on the caller's thread. */
   public Claim(OpenStore store, String name, Duration keep, String note) {
     store.ensureNotAdminOnly();

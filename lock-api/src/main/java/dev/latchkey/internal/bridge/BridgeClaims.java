@@ -1,10 +1,13 @@
 package dev.latchkey.internal.bridge;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.latchkey.internal.client.Context;
 import dev.latchkey.spi.ClaimStore;
+import dev.latchkey.spi.Failures;
 import dev.latchkey.spi.NamePage;
+import dev.latchkey.spi.StoreRefusedException;
 import dev.latchkey.spi.StoredClaim;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,6 +30,9 @@ record BridgeClaims(Context context, ClaimStore older, ClaimStore newer) impleme
     Duration headStart = Collections.min(List.of(keep.dividedBy(10), context.storeTimeout()));
     return context
         .ask(() -> oldHalf.apply(keep.plus(headStart)))
+        .exceptionallyCompose(
+            failure ->
+                isTooLong(failure) ? context.ask(() -> oldHalf.apply(keep)) : failedFuture(failure))
         .thenCompose(won -> won ? newHalf.apply(keep) : completedFuture(false));
   }
 
@@ -36,10 +42,16 @@ record BridgeClaims(Context context, ClaimStore older, ClaimStore newer) impleme
         context,
         keep,
         period -> older.take(name, id, period, description),
-        period -> newer.take(name, id, period, description));
+        period ->
+            context
+                .ask(() -> newer.take(name, id, period, description))
+                .thenCompose(won -> won ? completedFuture(true) : giveBackOldHalf(name, id)));
   }
 
-  /** If the halves differ, the old one is a caller's who then lost the new one to its winner. */
+  /**
+   * If the halves differ, this gives the new one. The old one is then a caller's who lost the new,
+   * or that of a client of the old store alone.
+   */
   @Override
   public CompletionStage<Optional<StoredClaim>> inspect(String name) {
     return context
@@ -67,5 +79,15 @@ record BridgeClaims(Context context, ClaimStore older, ClaimStore newer) impleme
     return context
         .ask(() -> newer.clear(name, id))
         .thenCompose(inNewer -> older.clear(name, id).thenApply(inOlder -> inOlder || inNewer));
+  }
+
+  /** Otherwise it would shut bridges out for a period after the winner's has ended. Gives false. */
+  private CompletionStage<Boolean> giveBackOldHalf(String name, String id) {
+    return context.ask(() -> older.clear(name, id)).handle((cleared, failure) -> false);
+  }
+
+  private static boolean isTooLong(Throwable failure) {
+    return Failures.unwrap(failure) instanceof StoreRefusedException refusal
+        && refusal.getCause() instanceof IllegalArgumentException;
   }
 }

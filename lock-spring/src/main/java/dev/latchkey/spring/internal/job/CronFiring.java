@@ -58,10 +58,20 @@ final class CronFiring implements Firing {
 
   @Override
   public boolean take() {
-    List<ClaimInfo> records = records();
-    if (records.stream().anyMatch(this::covers)) {
-      return false;
+    // On a bridge, a record in one store can hide a later one in the other until it is cleared.
+    for (int look = 0; look <= names.size(); look++) {
+      List<ClaimInfo> records = records();
+      if (records.stream().anyMatch(this::covers)) {
+        return false;
+      }
+      if (replaceOlder(records)) {
+        return true;
+      }
     }
+    return false;
+  }
+
+  private boolean replaceOlder(List<ClaimInfo> records) {
     Optional<ClaimInfo> latest = records.stream().max(Comparator.comparing(CronFiring::timeOf));
     records.stream().filter(record -> !latest.equals(Optional.of(record))).forEach(this::clear);
     boolean firstIsInUse = latest.filter(record -> record.name().equals(names.get(0))).isPresent();
