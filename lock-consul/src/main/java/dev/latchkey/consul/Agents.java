@@ -165,10 +165,13 @@ final class Agents {
     turn.compareAndSet(failedTurn, failedTurn + 1);
   }
 
-  private void heard(int from, HttpResponse<String> response) {
+  private void heard(Call call, int from, HttpResponse<String> response) {
     int status = response.statusCode();
     long now = context.nanoTime();
-    if (!isOutage(status) || Sessions.isComplaint(response.body())) {
+    // Not Consul, or a gateway that routes by name and was given an address. Consul itself answers
+    // so only to the renewal of a session that has ended, after which moving on does no harm.
+    boolean isMisdirected = status == 404 && call.body != null;
+    if (!isMisdirected && (!isOutage(status) || Sessions.isComplaint(response.body()))) {
       answeredAt = now;
       answeredTurn.accumulateAndGet(from, Math::max);
       backoffMillis = 0;
@@ -190,8 +193,9 @@ final class Agents {
   private URI uri(int at, String path) throws UnknownHostException, URISyntaxException {
     InetSocketAddress agent = endpoints.get(Math.floorMod(at, endpoints.size()));
     String host = agent.getHostString();
-    InetAddress[] addresses = InetAddress.getAllByName(host);
-    if (!tls) {
+    // A proxy may know a name that this machine does not.
+    InetAddress[] addresses = http.hasProxy() ? new InetAddress[0] : InetAddress.getAllByName(host);
+    if (!tls && addresses.length > 0) {
       int round = Math.floorMod(at / endpoints.size(), addresses.length);
       // A URI cannot have an underscore in its host.
       host = round > 0 || host.contains("_") ? addresses[round].getHostAddress() : host;
@@ -242,7 +246,7 @@ final class Agents {
       sent.whenComplete(
           (response, failure) -> {
             if (failure == null) {
-              heard(at, response);
+              heard(call, at, response);
               answer.complete(response);
             } else if (!answer.isDone()) {
               leave(at);

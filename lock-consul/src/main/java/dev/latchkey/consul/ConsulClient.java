@@ -20,7 +20,7 @@ final class ConsulClient {
   final Claims claims;
   private @Nullable ConsulDriver current;
 
-  private ConsulClient(StoreUrl url, boolean tls, StoreContext context, Supplier<Http> http) {
+  ConsulClient(StoreUrl url, boolean tls, StoreContext context, Supplier<Http> http) {
     if (context.lease().compareTo(ConsulSession.LONGEST_LEASE) > 0) {
       throw new IllegalArgumentException(
           "On Consul the lease is at most 60s, its longest lock delay, not "

@@ -2,6 +2,7 @@ package dev.latchkey.consul;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.latchkey.internal.support.RepeatingTask;
 import dev.latchkey.internal.support.SingleFlight;
 import dev.latchkey.internal.support.Stages;
 import dev.latchkey.spi.Failures;
@@ -134,19 +135,18 @@ final class ConsulSession {
             created -> {
               id = created;
               confirmedAt = sentAt;
-              client.context.schedule(lease.dividedBy(4), this::keepAlive);
+              keepAlive();
               return created;
             });
   }
 
   private void keepAlive() {
-    if (!ended) {
-      extend()
-          .whenComplete(
-              (validity, failure) ->
-                  client.context.schedule(
-                      failure == null ? lease.dividedBy(4) : RETRY, this::keepAlive));
-    }
+    Duration pause = lease.dividedBy(4);
+    RepeatingTask.start(
+        client.context,
+        pause,
+        () -> !ended,
+        () -> extend().handle((validity, failure) -> failure == null ? pause : RETRY));
   }
 
   private CompletionStage<Long> beat() {

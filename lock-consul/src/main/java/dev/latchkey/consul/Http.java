@@ -1,15 +1,12 @@
 package dev.latchkey.consul;
 
-import dev.latchkey.spi.Blocking;
+import dev.latchkey.internal.support.HttpSelector;
 import dev.latchkey.spi.TlsFiles;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.security.GeneralSecurityException;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -20,42 +17,37 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends HTTP requests, each on a pooled thread. {@code HttpClient.sendAsync} would complete its
  * stages in the common pool, whose workers may all be waiting for locks.
  */
 final class Http implements AutoCloseable {
-  /** Java 17 cannot close an HttpClient, but one ends if its thread is found and interrupted. */
-  private static final ThreadGroup SELECTORS = new ThreadGroup("latchkey-consul");
-
   private final HttpClient client;
-  private final Set<Thread> selectors;
-  private final ExecutorService threads = Executors.newCachedThreadPool(task -> daemon(null, task));
+  private final Runnable closeClient;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Http::daemon);
 
-  private Http(HttpClient client, Set<Thread> selectors) {
+  private Http(HttpClient client, Runnable closeClient) {
     this.client = client;
-    this.selectors = selectors;
+    this.closeClient = closeClient;
   }
 
   static Http borrowing(HttpClient client) {
-    return new Http(client, Set.of());
+    return new Http(client, () -> {});
   }
 
-  static synchronized Http own(TlsFiles files) {
+  static Http own(TlsFiles files) {
     HttpClient.Builder builder =
         HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).executor(Runnable::run);
     if (files.isPresent()) {
       builder.sslContext(sslContext(files));
     }
-    Set<Thread> before = selectors();
-    HttpClient client =
-        Blocking.join(
-            CompletableFuture.supplyAsync(builder::build, task -> daemon(SELECTORS, task).start()));
-    Set<Thread> started = selectors();
-    started.removeAll(before);
-    return new Http(client, started);
+    HttpSelector<HttpClient> selector = HttpSelector.of(builder::build);
+    return new Http(selector.client(), selector::stop);
+  }
+
+  boolean hasProxy() {
+    return client.proxy().filter(proxy -> !proxy.equals(HttpClient.Builder.NO_PROXY)).isPresent();
   }
 
   /** Builds a request, which may block, and sends it. Ending the result early aborts it. */
@@ -90,16 +82,11 @@ final class Http implements AutoCloseable {
   @Override
   public void close() {
     threads.shutdownNow();
-    selectors.forEach(Thread::interrupt);
+    closeClient.run();
   }
 
-  private static Set<Thread> selectors() {
-    Thread[] found = new Thread[SELECTORS.activeCount() + 16];
-    return new HashSet<>(Arrays.asList(found).subList(0, SELECTORS.enumerate(found)));
-  }
-
-  private static Thread daemon(@Nullable ThreadGroup group, Runnable task) {
-    Thread thread = new Thread(group, task, "latchkey-consul");
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "latchkey-consul");
     thread.setDaemon(true);
     return thread;
   }

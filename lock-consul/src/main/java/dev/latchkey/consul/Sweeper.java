@@ -87,11 +87,28 @@ final class Sweeper {
     }
   }
 
-  private CompletionStage<?> sweepSuspects() {
+  /**
+   * Sweeps all suspects, up to the first failure. The session can outlive an outage in which its
+   * releases were given up, and each of those keys then blocks its queue until it is swept.
+   */
+  CompletionStage<Void> sweepSuspects() {
+    int count;
+    synchronized (this) {
+      count = suspects.size();
+    }
+    CompletionStage<Void> swept = completedFuture(null);
+    for (int first = 0; first < count; first += QUEUES_AT_ONCE) {
+      int most = Math.min(QUEUES_AT_ONCE, count - first);
+      swept = swept.thenCompose(done -> sweepOldestSuspects(most)).thenAccept(done -> {});
+    }
+    return swept;
+  }
+
+  private CompletionStage<List<Boolean>> sweepOldestSuspects(int most) {
     Map<String, Integer> due = new HashMap<>();
     synchronized (this) {
       suspects.entrySet().stream()
-          .limit(QUEUES_AT_ONCE)
+          .limit(most)
           .forEach(each -> due.put(each.getKey(), each.getValue()));
       due.keySet().forEach(suspects::remove);
     }

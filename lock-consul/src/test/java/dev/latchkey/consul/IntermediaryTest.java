@@ -7,12 +7,10 @@ import com.sun.net.httpserver.HttpServer;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
-import dev.latchkey.spi.StoreContext;
-import dev.latchkey.spi.StoreUrl;
-import dev.latchkey.spi.TlsFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -26,8 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
@@ -36,23 +34,14 @@ class IntermediaryTest extends OnOneServer {
   @Test
   void aCheckOfAKeyDoesNotHideItFromAListInTheSameTransaction() {
     hold(connect().lock("a"));
-    AtomicReference<StoreContext> context = new AtomicReference<>();
-    StoreUrl url = StoreUrl.parse(SERVER.url());
-    open(
-        Locks.builder()
-            .store(
-                given -> {
-                  context.set(given);
-                  return new ConsulLockProvider().open(url, given);
-                }));
-    Agents agents = new Agents(url, false, context.get(), () -> Http.own(TlsFiles.of(url)));
-    Transactions transactions = new Transactions(agents, new Layout("", namespace), context.get());
+    ConsulClient client = bareClient();
+    Transactions transactions = client.transactions;
     Stored holder = join(transactions.read(List.of(key("a/")))).requestsIn(key("a")).get(0);
 
     Result result =
         join(transactions.write("any", List.of(Op.read(key("a/")), Op.requireUnchanged(holder))));
 
-    agents.close();
+    client.agents.close();
     assertThat(result.requestsIn(key("a"))).containsExactly(holder);
   }
 
@@ -99,6 +88,36 @@ class IntermediaryTest extends OnOneServer {
     }
   }
 
+  @Test
+  void aHoldOutlastsAnAddressThatStopsLeadingToConsul() throws IOException {
+    AtomicBoolean isRouted = new AtomicBoolean(true);
+    try (Gateway first =
+            new Gateway((path, body) -> forward(isRouted.get() ? path : "/v1/nothing", body));
+        Gateway second = new Gateway(IntermediaryTest::forward);
+        LockClient client = connect(first.url() + "," + second.address(), SHORT_LEASE)) {
+      LockHandle held = hold(client.lock("a"));
+
+      isRouted.set(false);
+
+      eventually().during(SHORT_LEASE.plusSeconds(1)).until(held::isHeld);
+    }
+  }
+
+  @Test
+  void theProxyOfTheApplicationsClientLooksUpTheName() throws IOException {
+    try (Gateway proxy =
+        new Gateway((uri, body) -> forward(uri.replace("http://consul.invalid:8500", ""), body))) {
+      HttpClient http =
+          HttpClient.newBuilder().proxy(ProxySelector.of(proxy.server.getAddress())).build();
+      try (LockClient client =
+          open(Locks.builder().store(ConsulSettings.of(http, "consul://consul.invalid")))) {
+        hold(client.lock("a"));
+
+        assertThat(isFree(connect().lock("a"))).isFalse();
+      }
+    }
+  }
+
   private static HttpResponse<String> forward(String path, String body) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(SERVER.endpoint() + path))
@@ -142,7 +161,11 @@ class IntermediaryTest extends OnOneServer {
     }
 
     String url() {
-      return "consul://localhost:" + server.getAddress().getPort();
+      return "consul://" + address();
+    }
+
+    String address() {
+      return "localhost:" + server.getAddress().getPort();
     }
 
     @Override

@@ -8,12 +8,16 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
 import dev.latchkey.servers.ConsulServer;
+import dev.latchkey.spi.StoreContext;
+import dev.latchkey.spi.StoreUrl;
+import dev.latchkey.spi.TlsFiles;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 
@@ -64,6 +68,20 @@ abstract class OnOneServer {
     LockClient client = builder.namespace(namespace).closeGrace(Duration.ZERO).build();
     clients.add(client);
     return client;
+  }
+
+  /** Returns the parts of a client, for a test to call. The caller closes its agents. */
+  ConsulClient bareClient() {
+    AtomicReference<StoreContext> context = new AtomicReference<>();
+    StoreUrl url = StoreUrl.parse(SERVER.url());
+    open(
+        Locks.builder()
+            .store(
+                given -> {
+                  context.set(given);
+                  return new ConsulLockProvider().open(url, given);
+                }));
+    return new ConsulClient(url, false, context.get(), () -> Http.own(TlsFiles.of(url)));
   }
 
   /** Returns a key in this test's namespace. */

@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.gson.JsonObject;
 import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
+import dev.latchkey.LockMode;
+import dev.latchkey.Locks;
 import dev.latchkey.servers.ConsulServer;
 import dev.latchkey.tck.fault.FaultProxy;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Sessions that end early or late, and the limits that sessions have. */
@@ -70,6 +74,36 @@ class SessionTest extends OnOneServer {
 
       eventually().until(() -> OPERATOR.keys(key("")).isEmpty());
     }
+  }
+
+  @Test
+  void oneSweepFreesAllTheKeysWhoseReleasesWereGivenUp() {
+    ConsulDriver driver = new ConsulDriver(bareClient());
+    String value = Stored.value(LockMode.EXCLUSIVE, "released", "");
+    List<String> queues = IntStream.range(0, 600).mapToObj(i -> key("n" + i)).toList();
+    queues.stream()
+        .map(
+            queue ->
+                driver.session.write(queue, id -> List.of(Op.lock(queue + "/x", value, 0, id))))
+        .toList()
+        .forEach(OnOneServer::join);
+    assertThat(OPERATOR.keys(key(""))).hasSameSizeAs(queues);
+    queues.forEach(driver.sweeper::suspect);
+
+    join(driver.sweeper.sweepSuspects());
+
+    assertThat(OPERATOR.keys(key(""))).isEmpty();
+    join(driver.close());
+    driver.client.agents.close();
+  }
+
+  @Test
+  void aBridgeTakesTheLongestClaimToo() {
+    LockClient bridge = open(Locks.builder().url("memory:" + namespace).bridgeFrom(SERVER.url()));
+
+    assertThat(bridge.tryClaim("job", Duration.ofHours(48))).isTrue();
+
+    assertThat(connect().tryClaim("job", Duration.ofHours(48))).isFalse();
   }
 
   @Test
