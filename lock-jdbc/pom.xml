@@ -33,6 +33,12 @@
       <version>3.55.1</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The MySQL and MariaDB drivers have copyleft licences, so the application adds its own. -->
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>

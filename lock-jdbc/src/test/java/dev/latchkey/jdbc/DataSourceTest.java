@@ -2,6 +2,7 @@ package dev.latchkey.jdbc;
 
 import static dev.latchkey.jdbc.Workloads.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -10,6 +11,7 @@ import dev.latchkey.LockClient;
 import dev.latchkey.LockHandle;
 import dev.latchkey.Locks;
 import dev.latchkey.jdbc.internal.dialect.Sql;
+import dev.latchkey.jdbc.internal.pool.ConnectionWorkers;
 import dev.latchkey.servers.PgBouncer;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -27,6 +29,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 
 /** Locks over the application's own pool. */
 class DataSourceTest {
@@ -89,6 +92,29 @@ class DataSourceTest {
   void theListenerGivesWayInAPoolOfOne() {
     try (HikariDataSource pool = Product.POSTGRESQL.shared().pool(1)) {
       Workloads.takeTurns(Workloads.builder().store(JdbcSettings.of(pool)));
+    }
+  }
+
+  @Test
+  void theListenerGivesWayBehindAProxyThatBorrowsOnFirstUse() {
+    try (HikariDataSource pool = Product.POSTGRESQL.shared().pool(1)) {
+      DataSource lazy = new LazyConnectionDataSourceProxy(pool);
+      Workloads.takeTurns(Workloads.builder().store(JdbcSettings.of(lazy)));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void writesThatAnEarlierBorrowerAbandonedAreNotCommitted(Product product) throws SQLException {
+    Database database = product.empty();
+    database.execute("CREATE TABLE sale (id INT)");
+    try (Connection abandoned = database.begin()) {
+      Sql.update(abandoned, "INSERT INTO sale VALUES (1)");
+      DataSource pool = poolThatResetsNothing(new LinkedBlockingQueue<>(List.of(abandoned)));
+
+      catchThrowable(() -> ConnectionWorkers.once(pool, connection -> true));
+
+      assertThat(database.number("SELECT count(*) FROM sale")).isZero();
     }
   }
 
@@ -163,7 +189,10 @@ class DataSourceTest {
   static DataSource poolThatResetsNothing(BlockingQueue<Connection> idle) {
     return proxy(
         DataSource.class,
-        (pool, getConnection, none) -> {
+        (pool, call, none) -> {
+          if (call.getName().equals("isWrapperFor")) {
+            return false;
+          }
           Connection connection;
           try {
             connection = idle.take();

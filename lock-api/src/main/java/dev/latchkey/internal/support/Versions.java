@@ -37,11 +37,16 @@ public final class Versions {
 
   /** Throws {@link IllegalStateException} if a version is older than {@code oldest}. */
   public static void require(String product, String found, String oldest) {
-    if (Arrays.compare(numbers(found), numbers(oldest)) < 0) {
+    if (isOlder(found, oldest)) {
       throw new IllegalStateException(
           "Latchkey needs %s %s or later, but this is %s"
               .formatted(product, oldest, Printable.escape(found)));
     }
+  }
+
+  /** Compares two versions by their numbers. */
+  public static boolean isOlder(String found, String other) {
+    return Arrays.compare(numbers(found), numbers(other)) < 0;
   }
 
   private static int[] numbers(String version) {

@@ -1,5 +1,6 @@
 package dev.latchkey.jdbc.internal.pool;
 
+import dev.latchkey.internal.support.Versions;
 import dev.latchkey.jdbc.internal.dialect.MySqlDialect;
 import dev.latchkey.jdbc.internal.dialect.PgjdbcInternals;
 import dev.latchkey.jdbc.internal.dialect.Sql;
@@ -39,15 +40,21 @@ final class BorrowedConnection {
    *
    * @param lendsAutoCommit saves asking each, which costs some drivers a round trip
    */
-  record Pool(DataSource source, boolean lendsAutoCommit, boolean hasNetworkTimeout) {
+  record Pool(
+      DataSource source, boolean lendsAutoCommit, boolean hasNetworkTimeout, boolean canAbort) {
     // Asks the driver's own connection, since HikariCP discards one that says "not supported".
     static Pool of(DataSource source, Connection sample) throws SQLException {
+      // Before 3.5.7, an abort on MariaDB's own pool gives the connection back, still open. The
+      // rollback that follows would then undo the next borrower's writes.
+      boolean canAbort =
+          !source.getClass().getName().equals("org.mariadb.jdbc.MariaDbPoolDataSource")
+              || !Versions.isOlder(sample.getMetaData().getDriverVersion(), "3.5.7");
       try {
         Connection own = sample.getMetaData().getConnection().unwrap(Connection.class);
         own.setNetworkTimeout(Runnable::run, own.getNetworkTimeout());
-        return new Pool(source, Hikari.isOwn(source), true);
+        return new Pool(source, Hikari.isOwn(source), true, canAbort);
       } catch (SQLFeatureNotSupportedException e) {
-        return new Pool(source, Hikari.isOwn(source), false);
+        return new Pool(source, Hikari.isOwn(source), false, canAbort);
       }
     }
   }
@@ -108,7 +115,13 @@ final class BorrowedConnection {
   /** Closes the connection under the work, unless that has ended. */
   void abort() {
     if (stop() || state.get() == State.STOPPED) {
-      inBackground(() -> connection.abort(Runnable::run));
+      inBackground(this::abortNow);
+    }
+  }
+
+  private void abortNow() throws SQLException {
+    if (pool.canAbort()) {
+      connection.abort(Runnable::run);
     }
   }
 
@@ -120,11 +133,23 @@ final class BorrowedConnection {
     Duration silence = postgres == null ? limit : limit.plus(CANCEL_GRACE);
     setNetworkTimeout((int) Math.min(silence.toMillis(), Integer.MAX_VALUE));
     if (!found.autoCommit()) {
+      dropAbandonedWrites();
       connection.setAutoCommit(true);
     }
     // A grant made there would never commit.
     if (postgres != null && postgres.isInTransaction()) {
       throw new SQLException("The pool lent a connection that is inside a transaction", "25001");
+    }
+  }
+
+  // Not every pool rolls back what its last borrower left, and turning auto-commit on commits it.
+  // On PostgreSQL a rollback would also undo the schema that HikariCP has set and not committed.
+  private void dropAbandonedWrites() throws SQLException {
+    if (postgres == null) {
+      connection.rollback();
+    } else if (postgres.isInTransaction()
+        && Sql.isTrue(connection, "SELECT txid_current_if_assigned() IS NOT NULL")) {
+      throw new SQLException("The pool lent a connection with uncommitted writes", "25001");
     }
   }
 
@@ -169,7 +194,7 @@ final class BorrowedConnection {
       cancel();
     }
     state.compareAndSet(State.WORKING, State.ENDED);
-    quietly(() -> connection.abort(Runnable::run));
+    quietly(this::abortNow);
     try {
       // A pool sees this fail, and so learns of the abort. H2's abort does nothing, though.
       Sql.execute(connection, "ROLLBACK");

@@ -200,7 +200,7 @@ public final class ConnectionWorkers implements AutoCloseable {
       while (true) {
         checkStillWanted(deadline);
         try {
-          return dataSource.getConnection();
+          return fetch();
         } catch (SQLTransientConnectionException e) {
           // With no state, this is a pool that has met no error and may just need longer.
           if (e.getSQLState() != null || e.getCause() != null) {
@@ -210,6 +210,21 @@ public final class ConnectionWorkers implements AutoCloseable {
       }
     } finally {
       borrowingSince.remove(Thread.currentThread());
+    }
+  }
+
+  // Spring's proxies wait for the pool only when they are first used. That must happen here, where
+  // the wait is seen and can be ended, and before the last look at the deadline.
+  @SuppressWarnings("try") // A resource, so that a failure to close hides no other failure.
+  private Connection fetch() throws SQLException {
+    Connection connection = dataSource.getConnection();
+    try {
+      connection.isWrapperFor(DataSource.class);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      try (connection) {
+        throw e;
+      }
     }
   }
 

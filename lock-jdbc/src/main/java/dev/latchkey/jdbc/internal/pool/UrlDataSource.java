@@ -139,9 +139,12 @@ public final class UrlDataSource implements DataSource {
   @Override
   public void setLogWriter(PrintWriter writer) {}
 
+  /**
+   * As it closes, HikariCP waits this long for a login under way, and then leaks its connection.
+   */
   @Override
   public int getLoginTimeout() {
-    return 0;
+    return 1;
   }
 
   @Override
