@@ -136,6 +136,23 @@ class RedlockRecoveryTest {
     }
   }
 
+  /** A scheduled job cannot go on from a record that has no note. */
+  @Test
+  void aClaimThatNodesDisagreeOnKeepsTheNoteThatLastsLonger() {
+    try (LockClient locks = connect(url + "?lease=1s")) {
+      use(locks, "sku");
+      nodes.get(1).command("SET", CLAIM, "aaaaaaaaaaaaaaaaaaaa-1.new host=a.b 1", "PX", "6000000");
+      nodes.get(2).command("SET", CLAIM, "bbbbbbbbbbbbbbbbbbbb-1.old host=a.b 1", "PX", "600000");
+
+      for (int node : List.of(0, 2)) {
+        restartEmpty(nodes.get(node));
+        await().atMost(LONG).until(() -> isRestored(nodes.get(node)));
+      }
+
+      assertThat(locks.admin().inspectClaim("report").orElseThrow().note()).contains("new");
+    }
+  }
+
   @Test
   void aMajorityThatTakesLongerThanALeaseWinsNoClaim() {
     try (FaultProxy proxy = FaultProxy.inFrontOf(url);

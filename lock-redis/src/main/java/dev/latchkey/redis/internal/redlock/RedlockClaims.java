@@ -48,7 +48,7 @@ final class RedlockClaims implements ClaimStore {
     return views.list(quorum.setup.keys().ofClaims(), prefix, cursor);
   }
 
-  /** A node that is down keeps its copy, which as a minority stands in nobody's way. */
+  /** A node that is down keeps its copy, a minority unless a recovery later spreads it. */
   @Override
   public CompletionStage<Boolean> clear(String name, String id) {
     return inspect(name)

@@ -24,6 +24,7 @@ public record Script(String text, String sha) {
           join("settings", "tokens", "voting", "uncontended"),
           "local function defineOperations()",
           join(
+              "operations",
               "floors",
               "membership",
               "state",
@@ -32,7 +33,8 @@ public record Script(String text, String sha) {
               "holding",
               "inspect",
               "sweep",
-              "claims"),
+              "claims",
+              "perform"),
           "end",
           read("dispatch"));
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisException;
 import org.redisson.client.RedisNoScriptException;
@@ -48,12 +47,12 @@ public final class ScriptRunner {
                         failure instanceof RedisNoScriptException
                             ? runInFull(pipeline, arguments, asking)
                             : CompletableFuture.failedFuture(failure));
-    return IntStream.range(0, operations.size())
-        .mapToObj(
-            i ->
-                replies.thenApply(
-                    all -> checked(pipeline, Reply.of(all).array(i), operations.get(i))))
-        .toList();
+    List<CompletableFuture<Reply>> each = new ArrayList<>(operations.size());
+    for (Operation operation : operations) {
+      int index = each.size();
+      each.add(replies.thenApply(all -> checked(pipeline, Reply.of(all).array(index), operation)));
+    }
+    return each;
   }
 
   private static Reply checked(Pipeline pipeline, Reply reply, Operation operation) {

@@ -61,7 +61,9 @@ public final class Reconnector {
     }
     CompletableFuture<Pipeline> ready = tail;
     CompletableFuture<CompletionStage<T>> started = ready.thenApply(action);
-    tail = started.handle((stage, failure) -> ready).thenCompose(Function.identity());
+    if (!started.isDone()) {
+      tail = started.handle((stage, failure) -> ready).thenCompose(Function.identity());
+    }
     return started
         .thenCompose(Function.identity())
         .exceptionallyCompose(e -> CompletableFuture.failedFuture(RedisErrors.translate(e)));

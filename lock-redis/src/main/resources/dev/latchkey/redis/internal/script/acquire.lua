@@ -12,7 +12,7 @@ local function granted(lock, grant, place)
 end
 
 local function grantAtOnce(lock, request, proposal)
-  request.token, request.span = takeTokens(lock, tonumber(proposal))
+  request.token, request.span = takeTokens(lock.tokens, lock.stripe, tonumber(proposal))
   hold(lock, request, leaseEnd())
   return request
 end
@@ -47,12 +47,12 @@ end
 
 -- `intent` is 'try' (leave no trace unless granted), 'join', or 'stay' (never join a second time).
 function operations.acquire(lock, id, mode, description, intent, agreedPlace, proposal)
-  if not mayGrant(lock) then
+  if not mayGrant() then
     return {'held-back'}
   end
   local request = {id = id, mode = mode, token = 0, span = 0, description = description}
   local place = tonumber(agreedPlace) or 0
-  if mode == 'S' and intent ~= 'stay' and isUnused(lock) then
+  if intent ~= 'stay' and call('EXISTS', lock.key, lock.queue, lock.requests) == 0 then
     return granted(lock, grantAtOnce(lock, request, proposal), 0)
   end
 

@@ -3,7 +3,7 @@
 -- cannot undo a later attempt.
 
 function operations.claim(claim, id, attempt, keepMillis)
-  if not mayGrant(claim) or (inRedlock and not hasClaims(claim)) then
+  if not mayGrant() or (inRedlock and not hasClaims(claim)) then
     return {'held-back'}
   end
   local owner, lastAttempt = string.match(call('GET', claim.key) or '', '^(.*) (%d+)$')
@@ -60,11 +60,15 @@ function operations.scanClaims(node, run, since, pattern, cursor)
 end
 
 -- Where nodes disagree, the copy belongs to nobody. If it had the loser's value, the loser could
--- count it as a vote or give it back, and the winner's claim would be short of this node.
+-- count it as a vote or give it back, and the winner's claim would be short of this node. It keeps the
+-- note of the one that lasts longer, which a scheduled job needs in order to go on.
 function operations.copyClaim(claim, value, millis)
-  local present = call('GET', claim.key)
-  call('SET', claim.key, (present and present ~= value) and 'disputed 0' or value,
-    'PX', digits(math.max(tonumber(millis), call('PTTL', claim.key))))
+  local present, left = call('GET', claim.key), call('PTTL', claim.key)
+  if present and present ~= value then
+    local longer = left > tonumber(millis) and present or value
+    value = 'disputed' .. (string.match(longer, '^[^ .]*(%.%S*)') or '') .. ' 0'
+  end
+  call('SET', claim.key, value, 'PX', digits(math.max(tonumber(millis), left)))
   return {'ok'}
 end
 

@@ -70,7 +70,7 @@ end
 local function advance(lock, caller)
   while admits(lock, 'S') do
     local id = firstWaiter(lock)
-    if not id or not mayGrant(lock) then
+    if not id or not mayGrant() then
       return
     end
     local request = decode(call('HGET', lock.requests, id))
@@ -78,7 +78,7 @@ local function advance(lock, caller)
     if not (request and deadline) then
       forget(lock, id)
     elseif admits(lock, request.mode) and (lock.holder or takeTurn(lock, id)) then
-      request.token, request.span = takeTokens(lock)
+      request.token, request.span = takeTokens(lock.tokens, lock.stripe)
       if request.mode == 'X' then
         forget(lock, id)
       end

@@ -54,7 +54,7 @@ function operations.survey(node, durable)
     longest = leaseMillis
     raise(node.leases, 'longest', longest)
   end
-  local standing = hasClaims(node) and 'WHOLE' or mayGrant(node) and 'LACKS_CLAIMS' or 'SITTING_OUT'
+  local standing = hasClaims(node) and 'WHOLE' or mayGrant() and 'LACKS_CLAIMS' or 'SITTING_OUT'
   return {used and 'used' or 'unused', standing, run, tonumber(since), longest, highestToken(node),
     now()}
 end

@@ -1,21 +1,14 @@
 -- The first part of the lock script. Script.java lists the parts, and dispatch.lua runs a batch.
 -- Times are microseconds on the server's clock.
 
-local leaseText, leaseMillis = ARGV[1], tonumber(ARGV[1])
+local KEYS, ARGV, call = KEYS, ARGV, redis.call
+local leaseText = ARGV[1]
 local redissonCompat = ARGV[2] == 'redisson'
-local expectsOthers = ARGV[2] ~= ''
-local inCluster = ARGV[3] == 'cluster'
 local inRedlock = ARGV[3] == 'redlock'
 
-local call = redis.call
-
--- Each operation takes a table of keys and then its own arguments, and returns {status, ...}.
-local operations = {}
-
--- Lua's own conversion to text keeps only 14 digits.
-local function digits(number)
-  return string.format('%.0f', number)
-end
+-- A request's id, mode, token, span and description. Lua's own conversion of a number to text
+-- keeps only 14 digits.
+local REQUEST_FORMAT = 'latchkey/1 %s %s %.0f %d %s'
 
 -- Sets fields of a hash that has a fixed number of them, even on a server at `maxmemory`. Redis
 -- refuses HSET only as a script's first write, so a write that does nothing goes first.
@@ -31,12 +24,4 @@ local function now()
     clock = time[1] * 1000000 + time[2]
   end
   return clock
-end
-
-local function leaseEnd()
-  return now() + leaseMillis * 1000
-end
-
-local function millisUntil(time)
-  return math.max(1, math.ceil((time - now()) / 1000))
 end

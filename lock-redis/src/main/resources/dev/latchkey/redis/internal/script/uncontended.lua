@@ -1,57 +1,43 @@
--- A writer that meets nobody else. Each shortcut takes the arguments of the operation of its name,
--- and either gives that operation's reply or changes nothing and returns nil.
+-- A writer that meets nobody else. Each shortcut takes the operation that starts at KEYS[first] and
+-- ARGV[at], and either gives its reply or changes nothing and returns nil.
 
-local shortcuts = {}
+local PACKED_ACQUIRE, PACKED_RELEASE = 43, 45 -- '+' and '-'
 
-local function encode(request)
-  return string.format('latchkey/1 %s %s %.0f %d %s',
-    request.id, request.mode, request.token, request.span, request.description)
-end
-
--- Takes the free key. Redisson's scripts fail on a string, so for them it is a hash.
-local function occupy(lock, value, millis)
-  if redissonCompat then
-    call('HSET', lock.key, value, '1')
-    call('PEXPIRE', lock.key, millis)
-  else
-    assert(call('SET', lock.key, value, 'NX', 'PX', millis))
-  end
-end
-
-local function isUnused(lock)
-  return call('EXISTS', lock.key, lock.queue, lock.requests) == 0
-end
-
-function shortcuts.acquire(lock, id, mode, description, intent, _, proposal)
-  if mode ~= 'X' or intent == 'stay' or not (mayGrant(lock) and isUnused(lock)) then
+local function acquireAlone(first, at)
+  local key, packed = KEYS[first], ARGV[at]
+  local stripe, id, intent, proposal, rest =
+    string.match(packed, '^.(%d+) ([^ ]+) X (%a+) %d* (%d*) ()')
+  if not stripe or intent == 'stay' or not mayGrant()
+      or call('EXISTS', key, KEYS[first + 1], KEYS[first + 3]) > 0 then
     return nil
   end
-  local token, span = takeTokens(lock, tonumber(proposal))
-  occupy(lock, encode({id = id, mode = mode, token = token, span = span, description = description}),
-    leaseText)
-  return {'granted', token, span, inRedlock and now() or nil, inRedlock and 0 or nil}
+  local token, span = takeTokens(KEYS[#KEYS], stripe, inRedlock and tonumber(proposal))
+  call('SET', key, string.format(REQUEST_FORMAT, id, 'X', token, span, string.sub(packed, rest)),
+    'PX', leaseText)
+  return inRedlock and {'granted', token, span, now(), 0} or {'granted', token, span}
 end
 
--- `token` is 0 for any.
-local function isWriter(lock, id, token)
+local function isWriter(key, id, token)
   local own = 'latchkey/1 ' .. id .. ' X ' .. (token == '0' and '' or token .. ' ')
-  local value = redis.pcall('GET', lock.key)
+  local value = redis.pcall('GET', key)
   return type(value) == 'string' and string.sub(value, 1, #own) == own
 end
 
-function shortcuts.renew(lock, id, token)
-  if lock.queue or redissonCompat or token == '0' or not isWriter(lock, id, token) then
+local function releaseAlone(first, at)
+  local id, token = string.match(ARGV[at], '^.%d+ ([^ ]+) (%d+) false$')
+  if not id or call('EXISTS', KEYS[first + 1], KEYS[first + 3]) > 0
+      or not isWriter(KEYS[first], id, token) then
     return nil
   end
-  call('PEXPIRE', lock.key, leaseText)
+  call('DEL', KEYS[first])
   return {'ok'}
 end
 
-function shortcuts.release(lock, id, token, linger)
-  if redissonCompat or linger == 'true' or call('EXISTS', lock.queue, lock.requests) > 0
-      or not isWriter(lock, id, token) then
+local function renewAlone(first, at)
+  local id, token = ARGV[at + 4], ARGV[at + 5]
+  if ARGV[at + 2] ~= '1' or token == '0' or not isWriter(KEYS[first], id, token) then
     return nil
   end
-  call('DEL', lock.key)
+  call('PEXPIRE', KEYS[first], leaseText)
   return {'ok'}
 end

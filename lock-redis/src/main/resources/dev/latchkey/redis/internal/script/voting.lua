@@ -2,19 +2,20 @@
 -- expired, going by what membership.lua has recorded.
 
 local votes
-local function mayGrant(lock)
+local function mayGrant()
   if not inRedlock then
     return true
   end
   if votes == nil then
-    local since, founder, used = unpack(call('HMGET', lock.member, 'since', 'founder', 'used'))
+    local member, leases = KEYS[1], KEYS[2]
+    local since, founder, used = unpack(call('HMGET', member, 'since', 'founder', 'used'))
     votes = founder == '1'
     if since and not votes then
-      local surveyed, longest = unpack(call('HMGET', lock.leases, 'surveyed', 'longest'))
+      local surveyed, longest = unpack(call('HMGET', leases, 'surveyed', 'longest'))
       votes = surveyed == since and now() > since + longest * 1010
     end
     if votes and not used then
-      setFields(lock.member, 'used', '1')
+      setFields(member, 'used', '1')
     end
   end
   return votes
