@@ -87,6 +87,12 @@ class DeliberateFaultsTest {
   }
 
   @Test
+  void theEndOfAQueueIsTakenForAllOfIt() throws Exception {
+    mutant.change("internal/session/SessionTicket", "!joined.isPartial()", "true");
+    assertThat(firstFailure(CALM, SESSION)).matches("(?s)(EXCLUSION|TOKENS|ORDER) is broken.*");
+  }
+
+  @Test
   void aClaimIsKeptForHalfItsPeriod() throws Exception {
     mutant.change("internal/admin/Claim", "this.keep = keep;", "this.keep = keep.dividedBy(2);");
     assertCaught(EXCLUSION, CALM, QUEUE);

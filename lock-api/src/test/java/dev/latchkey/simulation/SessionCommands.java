@@ -99,6 +99,19 @@ final class SessionCommands implements SessionDriver {
         entry.key(), entry.position(), Occupant.of(node.request().id(), entry.mode(), description));
   }
 
+  /** Keeps only the request's entry and the one before it, so that short queues are cut too. */
+  private static RequestDriver.JoinResult endOf(RequestDriver.JoinResult joined) {
+    QueueRead whole = joined.listing();
+    int place = whole.entries().indexOf(joined.entry());
+    if (place < 2) {
+      return joined;
+    }
+    QueueRead end =
+        new QueueRead(
+            whole.entries().subList(place - 1, place + 1), whole.offset(), whole.revision());
+    return new RequestDriver.JoinResult(joined.entry(), joined.createdAt(), end).asPartial();
+  }
+
   private final class RequestCommands implements RequestDriver {
     private final Request request;
     private final String key;
@@ -116,6 +129,20 @@ final class SessionCommands implements SessionDriver {
     @Override
     public CompletionStage<JoinResult> join(boolean list) {
       return session.call(() -> server.join(atServer, key, request, list));
+    }
+
+    @Override
+    public CompletionStage<JoinResult> joinAlone() {
+      return join(true).thenApply(joined -> server.reportsAllChanges ? endOf(joined) : joined);
+    }
+
+    @Override
+    public CompletionStage<QueueRead> readQueueThrough(long position) {
+      return session.call(
+          () ->
+              server.read(
+                  request.name(),
+                  node -> !server.reportsAllChanges || node.entry().position() <= position));
     }
 
     @Override

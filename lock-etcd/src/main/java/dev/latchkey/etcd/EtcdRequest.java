@@ -1,5 +1,6 @@
 package dev.latchkey.etcd;
 
+import io.etcd.jetcd.op.Op;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -67,11 +68,21 @@ final class EtcdRequest implements RequestDriver {
 
   @Override
   public CompletionStage<JoinResult> join(boolean list) {
+    return join(list ? Layout.getQueue(queue) : Layout.get(key), list);
+  }
+
+  /** A repeat may find its key far from the end. */
+  @Override
+  public CompletionStage<JoinResult> joinAlone() {
+    return sent ? join(true) : join(Layout.getEndOfQueue(queue, LONG_QUEUE + 1), true);
+  }
+
+  private CompletionStage<JoinResult> join(Op get, boolean list) {
     boolean isFirst = !sent;
     sent = true;
     byte[] value = Layout.value(request.id(), request.mode(), request.description());
     return group()
-        .add(key, value, list ? Layout.getQueue(queue) : Layout.get(key))
+        .add(key, value, get)
         .thenApply(
             written -> {
               GetResponse found = written.reply().getGetResponses().get(0);
@@ -88,19 +99,26 @@ final class EtcdRequest implements RequestDriver {
               createdAt = isFirst ? own.position() : 0;
               isFarBack = found.getKvs().size() > LONG_QUEUE;
               leaseId = stored.getLease();
-              return new JoinResult(
-                  own,
-                  own.position(),
-                  list ? queueRead(found, written.offset(), written.revision()) : null);
+              QueueRead listing =
+                  list ? queueRead(found, written.offset(), written.revision()) : null;
+              JoinResult joined = new JoinResult(own, own.position(), listing);
+              return found.isMore() ? joined.asPartial() : joined;
             })
         .thenCompose(this::moveIfLeftBehind);
   }
 
   @Override
   public CompletionStage<QueueRead> readQueue() {
+    return readQueueThrough(Long.MAX_VALUE);
+  }
+
+  @Override
+  public CompletionStage<QueueRead> readQueueThrough(long position) {
     return session
         .commands
-        .readAll(List.of(Layout.getQueue(queue), Layout.get(session.layout.tokenOffset())))
+        .readAll(
+            List.of(
+                Layout.getStartOfQueue(queue, position), Layout.get(session.layout.tokenOffset())))
         .thenApply(
             reply -> {
               List<GetResponse> gets = reply.getGetResponses();

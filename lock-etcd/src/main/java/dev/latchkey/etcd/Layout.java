@@ -103,6 +103,24 @@ final class Layout {
     return Op.get(bytes(queue + "/"), GetOption.builder().isPrefix(true).build());
   }
 
+  static Op getStartOfQueue(String queue, long lastRevision) {
+    return Op.get(
+        bytes(queue + "/"),
+        GetOption.builder().isPrefix(true).withMaxCreateRevision(lastRevision).build());
+  }
+
+  /** Reads a queue's newest keys. The reply says whether there are more. */
+  static Op getEndOfQueue(String queue, int most) {
+    return Op.get(
+        bytes(queue + "/"),
+        GetOption.builder()
+            .isPrefix(true)
+            .withSortField(GetOption.SortTarget.CREATE)
+            .withSortOrder(GetOption.SortOrder.DESCEND)
+            .withLimit(most)
+            .build());
+  }
+
   /** Reads a page of the keys in a folder, among which are those of the names with a prefix. */
   static Op getPage(String folder, String prefix, @Nullable String cursor) {
     // The names "." and ".." are not stored as longer names that start with them are.

@@ -57,6 +57,11 @@ final class KnownQueue {
     arrived.put(own, request);
   }
 
+  /** Returns the position up to which a listing must go to serve all of the session's waiters. */
+  long lastArrival() {
+    return arrived.isEmpty() ? Long.MAX_VALUE : arrived.lastKey().position();
+  }
+
   void leave(String key, QueuedRequest request, @Nullable QueueEntry own) {
     requests.remove(key, request);
     if (own != null) {

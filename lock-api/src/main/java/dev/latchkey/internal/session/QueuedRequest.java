@@ -22,9 +22,6 @@ final class QueuedRequest {
   /** How many entries are read one by one before a new listing is the cheaper way. */
   private static final int MAX_PROBED = 16;
 
-  /** With more local waiters than this, a newcomer follows one of them and lists nothing. */
-  private static final int SHORT_QUEUE = 16;
-
   /**
    * The entries that may still block a request, nearest first.
    *
@@ -41,6 +38,10 @@ final class QueuedRequest {
   private final Request request;
   private @Nullable QueueEntry own;
   private @Nullable QueueEntry blocker;
+
+  /** The nearest entry that blocked this, if the join listed only the end of the queue. */
+  private @Nullable QueueEntry seenAhead;
+
   private long offsetReadAt = -1;
   private long keyRemovedAt = Long.MIN_VALUE;
   private boolean firstLook = true;
@@ -65,15 +66,18 @@ final class QueuedRequest {
     return blocker;
   }
 
-  boolean wantsListing() {
-    return queue().requests().size() <= SHORT_QUEUE;
+  /** Returns how many other requests the session has in this queue. */
+  int company() {
+    return queue().requests().size() - 1;
   }
 
   boolean isListed() {
     return queue().has(requireNonNull(own));
   }
 
-  void arrive(QueueEntry entry, @Nullable QueueRead listing) {
+  void arrive(RequestDriver.JoinResult joined) {
+    QueueEntry entry = joined.entry();
+    QueueRead listing = joined.listing();
     own = entry;
     if (!left) {
       queue().arrive(this, entry);
@@ -81,7 +85,15 @@ final class QueuedRequest {
     wakeIfDoubted();
     if (listing != null) {
       offsetReadAt = listing.revision();
-      queue().replace(listing);
+      if (joined.isPartial()) {
+        seenAhead =
+            listing.entries().stream()
+                .filter(other -> other.blocks(entry))
+                .max(QueueEntry.ORDER)
+                .orElse(null);
+      } else {
+        queue().replace(listing);
+      }
     }
   }
 
@@ -95,7 +107,7 @@ final class QueuedRequest {
     boolean first = firstLook;
     firstLook = false;
     if (first && !isListed()) {
-      follow(queue().guessBlocker(entry));
+      follow(seenAhead != null ? seenAhead : queue().guessBlocker(entry));
     }
     if (blocker != null) {
       return Optional.of(new View(List.of(blocker), false, false));
@@ -184,8 +196,7 @@ final class QueuedRequest {
       return entry.mode() == LockMode.EXCLUSIVE;
     }
     // A holder raises the offset and leaves, and another waiter's read shows it gone while the
-    // watch
-    // has reported neither. So the watch must have caught up with the last read.
+    // watch has reported neither. So the watch must have caught up with the last read.
     return waiters.keptOffset(offsetReadAt, queue().lastReadAt());
   }
 

@@ -18,19 +18,29 @@ public interface RequestDriver {
    *
    * @param entry the request's entry
    * @param createdAt the revision that created it, which no other entry of the queue shares
-   * @param listing the whole queue, if it was read
+   * @param listing the queue, if it was read
+   * @param isPartial whether the listing lacks the start of the queue
    * @param isKeyTaken whether the entry is an earlier request's, so that this one counts as gone
    */
   record JoinResult(
-      QueueEntry entry, long createdAt, @Nullable QueueRead listing, boolean isKeyTaken) {
+      QueueEntry entry,
+      long createdAt,
+      @Nullable QueueRead listing,
+      boolean isPartial,
+      boolean isKeyTaken) {
     /** The request has its entry. */
     public JoinResult(QueueEntry entry, long createdAt, @Nullable QueueRead listing) {
-      this(entry, createdAt, listing, false);
+      this(entry, createdAt, listing, false, false);
+    }
+
+    /** Returns this result with its listing marked as only the end of the queue. */
+    public JoinResult asPartial() {
+      return new JoinResult(entry, createdAt, listing, true, isKeyTaken);
     }
 
     /** An earlier request's entry has this request's key. */
     public static JoinResult keyTakenBy(QueueEntry earlier) {
-      return new JoinResult(earlier, earlier.position(), null, true);
+      return new JoinResult(earlier, earlier.position(), null, false, true);
     }
   }
 
@@ -59,8 +69,21 @@ public interface RequestDriver {
    */
   CompletionStage<JoinResult> join(boolean list);
 
+  /**
+   * Joins as the session's only request in the queue. No other would gain from a whole listing, so
+   * that of a long queue may have just this entry and a few before it.
+   */
+  default CompletionStage<JoinResult> joinAlone() {
+    return join(true);
+  }
+
   /** Reads the whole queue as of one instant. A writer's downgrade may be missing. */
   CompletionStage<QueueRead> readQueue();
+
+  /** Does as {@link #readQueue}, but may leave out the entries behind a position. */
+  default CompletionStage<QueueRead> readQueueThrough(long position) {
+    return readQueue();
+  }
 
   /**
    * Reads some entries, then the token offset together with {@code own}. If the request may queue,

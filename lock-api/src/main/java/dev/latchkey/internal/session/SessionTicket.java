@@ -26,6 +26,9 @@ final class SessionTicket implements Ticket {
   /** The session keeps a waiter's place and a watch wakes it, so checks can be rare. */
   private static final Outcome QUEUED = Outcome.queued(Duration.ofMinutes(1));
 
+  /** Behind this many local waiters, a newcomer follows one of them and lists nothing. */
+  private static final int SHORT_QUEUE = 16;
+
   private static final CompletionStage<?> NO_JOIN = completedFuture(true);
 
   /** A ticket only ever moves down this list. */
@@ -196,7 +199,9 @@ final class SessionTicket implements Ticket {
     if (now == State.WAITING) {
       return look(mine);
     }
-    CompletionStage<JoinResult> join = driver.join(lock.call(mine::wantsListing));
+    int company = lock.call(mine::company);
+    CompletionStage<JoinResult> join =
+        company == 0 ? driver.joinAlone() : driver.join(company < SHORT_QUEUE);
     lock.run(() -> lastJoin = join);
     return join.thenCompose(joined -> arrive(mine, joined));
   }
@@ -217,14 +222,14 @@ final class SessionTicket implements Ticket {
     }
     if (listing != null) {
       boolean isBlocked = listing.entries().stream().anyMatch(other -> other.blocks(entry));
-      if (!isBlocked && driver.hasTurn()) {
+      if (!isBlocked && !joined.isPartial() && driver.hasTurn()) {
         return grant();
       }
       if (isBlocked && !request.mayQueue() && entry.mode() == LockMode.EXCLUSIVE) {
         return withdraw();
       }
     }
-    lock.run(() -> mine.arrive(entry, listing));
+    lock.run(() -> mine.arrive(joined));
     return look(mine);
   }
 
@@ -235,10 +240,15 @@ final class SessionTicket implements Ticket {
     View view = lock.call(mine::nextView).orElse(null);
     if (view == null) {
       KnownQueue queue = lock.call(mine::beginListing);
+      long last = lock.call(queue::lastArrival);
       // A shared listing may have been read before this request joined, and so may lack its entry.
       return queue
           .sharedListing
-          .share(() -> driver.readQueue().thenAccept(read -> lock.run(() -> queue.replace(read))))
+          .share(
+              () ->
+                  driver
+                      .readQueueThrough(last)
+                      .thenAccept(read -> lock.run(() -> queue.replace(read))))
           .thenCompose(done -> lock.call(mine::isListed) ? look(mine) : verify(mine, View.UNKNOWN));
     }
     if (view.isCertain()) {
