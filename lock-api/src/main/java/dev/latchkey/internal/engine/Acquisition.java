@@ -289,7 +289,7 @@ final class Acquisition {
   }
 
   private void finish() {
-    if (holds.stream().allMatch(hold -> hold.lossReason() == null)) {
+    if (areAllValid()) {
       ended = true;
       acquisitions.remove(this);
       if (!isReentry()) {
@@ -304,6 +304,15 @@ final class Acquisition {
       Throwable cause = new TimeoutException("a grant ended before the call did");
       fail(Miss.UNAVAILABLE, () -> acquisitions.store().unavailable("acquire " + spec, cause));
     }
+  }
+
+  private boolean areAllValid() {
+    for (Hold hold : holds) {
+      if (hold.lossReason() != null) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void failAsBusy(String name) {

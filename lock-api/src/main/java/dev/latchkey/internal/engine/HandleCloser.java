@@ -90,8 +90,11 @@ final class HandleCloser {
     CompletableFuture<Release> heard = Grant.NOTHING_TO_TELL;
     for (Hold hold : holds) {
       hold.detach(this);
+      CompletableFuture<Release> left = hold.leave(handle.mode());
       heard =
-          heard.thenCombine(hold.leave(handle.mode()), (a, b) -> a == Release.NOT_FOUND ? a : b);
+          holds.size() == 1
+              ? left
+              : heard.thenCombine(left, (a, b) -> a == Release.NOT_FOUND ? a : b);
     }
     heard.thenAccept(answer -> finish(loss, answer, leftLast, endedAt));
   }
