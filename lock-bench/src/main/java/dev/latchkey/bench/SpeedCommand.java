@@ -41,7 +41,7 @@ final class SpeedCommand extends StoreCommand<SpeedResult> {
       names = "--warm-up",
       paramLabel = "DURATION",
       defaultValue = "12s",
-      description = "Unmeasured time for each contender.")
+      description = "Unmeasured time for each contender. One gets more while it is being compiled.")
   Duration warmUp = Duration.ZERO;
 
   @Option(

@@ -1,6 +1,7 @@
 package dev.latchkey.bench.measure;
 
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 
 /** Readings of this JVM. */
 public final class Meters {
@@ -10,6 +11,20 @@ public final class Meters {
   public static long cpuNanos() {
     return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
         .getProcessCpuTime();
+  }
+
+  /** Returns the bytes that its living threads have allocated. */
+  public static long allocatedBytes() {
+    var threads = ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
+    return Arrays.stream(threads.getThreadAllocatedBytes(threads.getAllThreadIds()))
+        .filter(bytes -> bytes > 0)
+        .sum();
+  }
+
+  /** Returns the share of the whole machine's processor time that was used since the last call. */
+  public static double machineLoad() {
+    return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+        .getCpuLoad();
   }
 
   /** Returns the time that its compilers have worked. */

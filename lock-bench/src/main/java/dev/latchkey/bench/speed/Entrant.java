@@ -2,6 +2,7 @@ package dev.latchkey.bench.speed;
 
 import dev.latchkey.bench.stores.Connected;
 import dev.latchkey.bench.stores.Contender;
+import dev.latchkey.bench.stores.Mutex;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -29,16 +30,34 @@ final class Entrant {
     return faults.isEmpty() && workload.admits(contender.role());
   }
 
-  /** Runs a round. A failure or an overlap takes the contender out of the run. */
+  /** Runs a round. */
   void play(Workload workload, List<Integer> route, Duration length) throws InterruptedException {
+    attempt(
+        workload,
+        () -> {
+          List<Connected> clients = clients(route, workload.clients(contender.role()));
+          Round.Result result =
+              Round.run(workload, clients, workload.threadsPerClient(contender.role()), length);
+          if (result.overlaps() > 0) {
+            fault(workload, "let two threads in at once, %d times".formatted(result.overlaps()));
+          }
+          rounds.computeIfAbsent(workload, unused -> new ArrayList<>()).add(result);
+        });
+  }
+
+  /** Has each client take each of its own names once, for as long as the time lasts. */
+  void takeOwnNames(Workload workload, List<Integer> route, Duration limit)
+      throws InterruptedException {
+    attempt(
+        workload,
+        () ->
+            OwnNames.takeEach(workload, clients(route, workload.clients(contender.role())), limit));
+  }
+
+  /** A failure or an overlap takes the contender out of the run. */
+  private void attempt(Workload workload, Mutex.Step step) throws InterruptedException {
     try {
-      List<Connected> clients = clients(route, workload.clients(contender.role()));
-      Round.Result result =
-          Round.run(workload, clients, workload.threadsPerClient(contender.role()), length);
-      if (result.overlaps() > 0) {
-        fault(workload, "let two threads in at once, %d times".formatted(result.overlaps()));
-      }
-      rounds.computeIfAbsent(workload, unused -> new ArrayList<>()).add(result);
+      step.run();
     } catch (InterruptedException e) {
       throw e;
     } catch (TimeoutException e) {

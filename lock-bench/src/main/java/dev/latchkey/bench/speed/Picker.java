@@ -18,8 +18,6 @@ interface Picker {
 
   /** What the threads of one round share. */
   final class Shared {
-    private static final int NAMES_PER_CLIENT = 1_000;
-
     /** One call in this many goes to another client's name. */
     private static final int VISIT_ODDS = 20;
 
@@ -32,7 +30,7 @@ interface Picker {
       this.workload = workload;
       this.name = name;
       this.clients = clients;
-      int names = workload == Workload.AFFINE ? NAMES_PER_CLIENT * clients.size() : 1;
+      int names = workload == Workload.AFFINE ? OwnNames.PER_CLIENT * clients.size() : 1;
       this.sections = Stream.generate(CriticalSection::new).limit(names).toList();
     }
 
@@ -67,14 +65,14 @@ interface Picker {
       return () -> only;
     }
 
-    /** The names are the same in all rounds, as a consumer keeps its partitions. */
     private Picker affine(int client, Function<String, Mutex> mutexes) {
       SplittableRandom random = new SplittableRandom();
       return () -> {
         int away = random.nextInt(VISIT_ODDS) == 0 ? 1 + random.nextInt(clients.size() - 1) : 0;
         int item =
-            (client + away) % clients.size() * NAMES_PER_CLIENT + random.nextInt(NAMES_PER_CLIENT);
-        return new Target(mutexes.apply("affine-" + item), sections.get(item));
+            (client + away) % clients.size() * OwnNames.PER_CLIENT
+                + random.nextInt(OwnNames.PER_CLIENT);
+        return new Target(mutexes.apply(OwnNames.of(item)), sections.get(item));
       };
     }
   }

@@ -3,7 +3,6 @@ package dev.latchkey.bench.speed;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.latchkey.bench.measure.CriticalSection;
-import dev.latchkey.bench.measure.Meters;
 import dev.latchkey.bench.measure.Pause;
 import dev.latchkey.bench.stores.Connected;
 import dev.latchkey.bench.stores.Mutex;
@@ -35,7 +34,7 @@ final class Round {
    * @param waits how long each {@code lock()} took, in nanoseconds, also if it outlasted the round
    */
   record Result(
-      double perSecond, double leastShare, Histogram waits, double cpuNanosEach, long overlaps) {}
+      double perSecond, double leastShare, Histogram waits, Profile profile, long overlaps) {}
 
   private record Window(long startNanos, long endNanos) {}
 
@@ -81,9 +80,9 @@ final class Round {
       long end = start + length.toNanos();
       window.complete(new Window(start, end));
       Pause.until(start);
-      long cpuBefore = Meters.cpuNanos();
+      Profile.Reading before = Profile.Reading.now();
       Pause.until(end);
-      double cpuNanos = (double) (Meters.cpuNanos() - cpuBefore);
+      Profile.Reading after = Profile.Reading.now();
       var served = new LongSummaryStatistics();
       for (Future<Long> worker : workers) {
         served.accept(worker.get(end + DRAIN_LIMIT.toNanos() - System.nanoTime(), NANOSECONDS));
@@ -95,7 +94,7 @@ final class Round {
           served.getSum() * 1e9 / length.toNanos(),
           served.getSum() == 0 ? 0 : served.getMin() / served.getAverage(),
           allWaits,
-          cpuNanos / Math.max(1, served.getSum()),
+          Profile.between(before, after, served.getSum()),
           pickers.overlaps());
     } catch (TimeoutException stuck) {
       // A thread that failed with the lock in hand is the cause, and the more useful news.

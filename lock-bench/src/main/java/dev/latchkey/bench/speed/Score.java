@@ -21,7 +21,7 @@ record Score(
     long p99Nanos,
     long worstNanos,
     double leastShare,
-    double cpuNanosEach) {
+    Profile profile) {
 
   static Score of(Contender contender, Workload workload, List<Round.Result> rounds) {
     Histogram waits = Round.newHistogram();
@@ -39,6 +39,6 @@ record Score(
         waits.getValueAtPercentile(99),
         waits.getMaxValue(),
         Figures.median(rounds.stream().mapToDouble(Round.Result::leastShare)),
-        Figures.median(rounds.stream().mapToDouble(Round.Result::cpuNanosEach)));
+        Profile.median(rounds.stream().map(Round.Result::profile).toList()));
   }
 }

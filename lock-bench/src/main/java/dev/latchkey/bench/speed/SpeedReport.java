@@ -141,7 +141,10 @@ public final class SpeedReport {
                 "p99 ms",
                 "Worst ms",
                 "Least share",
-                "CPU µs"));
+                "Client µs",
+                "Server µs",
+                "Idle",
+                "KB"));
     for (Score score :
         result.scores.stream().sorted(Comparator.comparing(Score::workload)).toList()) {
       table.row(
@@ -154,7 +157,10 @@ public final class SpeedReport {
               rounded(score.p99Nanos() / 1e6),
               rounded(score.worstNanos() / 1e6),
               rounded(score.leastShare()),
-              rounded(score.cpuNanosEach() / 1e3)));
+              rounded(score.profile().clientNanos() / 1e3),
+              rounded(score.profile().otherNanos() / 1e3),
+              Math.round(100 * score.profile().idleShare()) + "%",
+              rounded(score.profile().allocatedBytes() / 1e3)));
     }
     return table;
   }

@@ -20,7 +20,7 @@ public final class SpeedRun {
   /**
    * What to run.
    *
-   * @param warmUp unmeasured time for each contender
+   * @param warmUp the least unmeasured time for each contender, if all workloads are run
    */
   public record Plan(
       List<Workload> workloads,
@@ -29,11 +29,10 @@ public final class SpeedRun {
       Duration round,
       int rounds) {}
 
-  /**
-   * Code compiled for one workload is thrown away when the next takes a new path, so go round
-   * again.
-   */
-  private static final int WARM_UP_PASSES = 3;
+  /** A workload is warm once the JIT compiler works for less than this share of a turn. */
+  private static final double QUIET_COMPILER = 0.15;
+
+  private static final int MOST_WARM_UP_PASSES = 8;
 
   private final Plan plan;
   private final List<Entrant> entrants;
@@ -66,7 +65,7 @@ public final class SpeedRun {
     }
     List<String> faults = entrants.stream().flatMap(each -> each.faults().stream()).toList();
     String conditions =
-        "Server %s; %s. %d rounds of %d ms after %s s of warm-up each; the JIT compiler worked for %s%% of the measured time."
+        "Server %s; %s. %d rounds of %d ms after a warm-up of %s s or more; the JIT compiler worked for %s%% of the measured time."
             .formatted(
                 servers.description(),
                 Conditions.now(),
@@ -83,17 +82,38 @@ public final class SpeedRun {
         faults);
   }
 
+  /**
+   * Code compiled for one workload is thrown away when the next takes a new path, and on few cores
+   * the compiler slows whoever it works for. So each contender goes round until it is left alone.
+   */
   private void warmUp() throws InterruptedException {
-    if (!plan.warmUp().isZero()) {
-      // Spread makes the most calls in a second, so it gets the compiler to the drivers soonest.
-      Duration half = plan.warmUp().dividedBy(2);
-      playPasses(1, List.of(Workload.SPREAD), half);
-      playPasses(
-          WARM_UP_PASSES,
-          planned(true),
-          half.dividedBy((long) WARM_UP_PASSES * Math.max(1, planned(true).size())));
-      entrants.forEach(Entrant::forgetRounds);
+    if (plan.warmUp().isZero()) {
+      return;
     }
+    // Spread makes the most calls in a second, so it gets the compiler to the drivers soonest.
+    Duration half = plan.warmUp().dividedBy(2);
+    playPasses(1, List.of(Workload.SPREAD), half);
+    for (Entrant entrant : entrants) {
+      List<Workload> cold = planned(true).stream().filter(entrant::runs).toList();
+      for (int pass = 0; pass < MOST_WARM_UP_PASSES; pass++) {
+        cold = stillCold(entrant, cold, half.dividedBy(Workload.DEFAULTS.size()));
+      }
+      entrant.forgetRounds();
+    }
+  }
+
+  /** Plays each workload once, and returns those that kept the compiler busy. */
+  private List<Workload> stillCold(Entrant entrant, List<Workload> workloads, Duration turn)
+      throws InterruptedException {
+    List<Workload> cold = new ArrayList<>();
+    for (Workload workload : workloads) {
+      long compiledMillis = Meters.compileMillis();
+      entrant.play(workload, routeOf(workload), turn);
+      if (Meters.compileMillis() - compiledMillis > QUIET_COMPILER * turn.toMillis()) {
+        cold.add(workload);
+      }
+    }
+    return cold;
   }
 
   /** Returns the compilers' working time over the time taken, which shows if warm-up was enough. */
@@ -125,12 +145,12 @@ public final class SpeedRun {
   private void playRetaining() throws InterruptedException {
     for (Workload workload : planned(false)) {
       for (Entrant entrant : entrants) {
-        // Latchkey must first have taken each name once. The others' code is warm already.
+        if (workload == Workload.AFFINE && entrant.runs(workload)) {
+          entrant.takeOwnNames(workload, routeOf(workload), plan.warmUp());
+        }
+        // The others' code is warm already.
         if (entrant.isLatchkey() && entrant.runs(workload)) {
-          entrant.play(
-              workload,
-              routeOf(workload),
-              plan.warmUp().dividedBy(workload == Workload.AFFINE ? 2 : 6).plusMillis(1));
+          entrant.play(workload, routeOf(workload), plan.warmUp().dividedBy(6).plusMillis(1));
           entrant.forgetRounds(workload);
         }
       }

@@ -48,6 +48,17 @@ class SpeedReportTest {
   }
 
   private static Score score(Contender.Role role, Workload workload, double perSecond) {
-    return new Score(role.name(), role, workload, perSecond, perSecond, perSecond, 1, 2, 3, 0.7, 4);
+    return new Score(
+        role.name(),
+        role,
+        workload,
+        perSecond,
+        perSecond,
+        perSecond,
+        1,
+        2,
+        3,
+        0.7,
+        new Profile(4, 5, 0.5, 6));
   }
 }
