@@ -1,5 +1,8 @@
 package dev.latchkey.bench.speed;
 
+import dev.latchkey.Guarantee;
+import dev.latchkey.LockClient;
+import dev.latchkey.Locks;
 import dev.latchkey.bench.measure.Conditions;
 import dev.latchkey.bench.measure.Figures;
 import dev.latchkey.bench.measure.Meters;
@@ -27,7 +30,12 @@ public final class SpeedRun {
       Predicate<Contender> contenders,
       Duration warmUp,
       Duration round,
-      int rounds) {}
+      int rounds) {
+    Plan without(Workload left) {
+      List<Workload> rest = workloads.stream().filter(each -> each != left).toList();
+      return new Plan(rest, contenders, warmUp, round, rounds);
+    }
+  }
 
   /** A workload is warm once the JIT compiler works for less than this share of a turn. */
   private static final double QUIET_COMPILER = 0.15;
@@ -52,7 +60,7 @@ public final class SpeedRun {
     List<Entrant> entrants = all.stream().filter(plan.contenders()).map(Entrant::new).toList();
     double compilingShare;
     try (var line = servers.line(Workload.ONE_MILLISECOND)) {
-      var run = new SpeedRun(plan, entrants, servers.ports(), line.ports());
+      var run = new SpeedRun(wakesWaiters(servers) ? plan : plan.without(Workload.AFFINE), entrants, servers.ports(), line.ports());
       try {
         run.warmUp();
         compilingShare = run.playRounds();
@@ -80,6 +88,13 @@ public final class SpeedRun {
             && all.stream().filter(each -> each.role().isPeer()).allMatch(plan.contenders()),
         entrants.stream().flatMap(Entrant::scores).toList(),
         faults);
+  }
+
+  /** If not, a call for a name that another client has retained waits out the whole duration. */
+  private static boolean wakesWaiters(Deployment servers) {
+    try (LockClient client = Locks.connect(servers.url(servers.ports()))) {
+      return client.guarantees().contains(Guarantee.WAKES_WAITERS);
+    }
   }
 
   /**
