@@ -28,7 +28,7 @@ record Fault(String kind, Removes removes, Cause cause) {
     return switch (removes) {
       case NONE -> Set.of();
       case ONE_NAME -> Set.of(target.name());
-      case ALL_NAMES -> Set.copyOf(Workload.NAMES);
+      case ALL_NAMES -> Workload.ALL_NAMES;
     };
   }
 }

@@ -12,12 +12,15 @@ import dev.latchkey.spi.Blocking;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One thread of a worker: an endless series of operations, all drawn from one seed. */
 final class Workload implements Runnable {
@@ -26,6 +29,9 @@ final class Workload implements Runnable {
 
   /** For more operations in the same time: enough names that a stalled holder stops few of them. */
   static final List<String> MORE_NAMES = IntStream.range(0, 40).mapToObj(i -> "n" + i).toList();
+
+  static final Set<String> ALL_NAMES =
+      Stream.concat(NAMES.stream(), MORE_NAMES.stream()).collect(Collectors.toUnmodifiableSet());
 
   private static final Duration RETAIN = Duration.ofMillis(50);
 

@@ -109,6 +109,15 @@ class CheckerTest {
   }
 
   @Test
+  void aFaultOfTheWholeStoreRemovesTheNamesOfTheFasterThreadsToo() {
+    Fault failover = new Fault("failover", Fault.Removes.ALL_NAMES, target -> () -> {});
+
+    assertThat(failover.removedAt(null))
+        .containsAll(Workload.NAMES)
+        .containsAll(Workload.MORE_NAMES);
+  }
+
+  @Test
   void findsARemovedHoldThatNeverNoticed() {
     writer(1, 0, 8);
     fault(Set.of("a"), 1, 2);
