@@ -1,6 +1,5 @@
 package dev.latchkey.etcd;
 
-import io.etcd.jetcd.op.Op;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -14,6 +13,7 @@ import dev.latchkey.spi.Request;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.KeyValue;
 import io.etcd.jetcd.kv.GetResponse;
+import io.etcd.jetcd.op.Op;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -29,13 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One acquire call, blocking or async: takes the names that it needs in turn, or none of them. */
 final class Acquisition {
-  /**
-   * How many names a patient {@code anyOf} tries one by one before it queues for all, as a multiple
-   * of the root of their number. Queueing costs calls for every name, and takes each free one for a
-   * moment. More tries make that rarer, and delay the queueing when no name is free.
-   */
-  private static final int SINGLE_TRIES_FACTOR = 3;
-
   private final Acquisitions acquisitions;
   private final Context context;
   private final LockSpec spec;
@@ -185,15 +178,7 @@ final class Acquisition {
       acquisitions.events().emit(spec, 0, LockListener::onRequested);
     }
     if (!spec.needsAll()) {
-      List<String> shuffled = new ArrayList<>(spec.names());
-      Collections.shuffle(shuffled, context.random());
-      untried =
-          shuffled.stream()
-              .limit(
-                  deadline.isSingleAttempt()
-                      ? shuffled.size()
-                      : (long) (SINGLE_TRIES_FACTOR * Math.sqrt(shuffled.size())))
-              .iterator();
+      untried = SingleTries.among(spec.names(), deadline, context.random());
     }
     // A holder may still re-enter during the grace period, since it is trying to finish.
     if (acquisitions.store().isClosing()

@@ -60,7 +60,12 @@ public final class SpeedRun {
     List<Entrant> entrants = all.stream().filter(plan.contenders()).map(Entrant::new).toList();
     double compilingShare;
     try (var line = servers.line(Workload.ONE_MILLISECOND)) {
-      var run = new SpeedRun(wakesWaiters(servers) ? plan : plan.without(Workload.AFFINE), entrants, servers.ports(), line.ports());
+      var run =
+          new SpeedRun(
+              wakesWaiters(servers) ? plan : plan.without(Workload.AFFINE),
+              entrants,
+              servers.ports(),
+              line.ports());
       try {
         run.warmUp();
         compilingShare = run.playRounds();

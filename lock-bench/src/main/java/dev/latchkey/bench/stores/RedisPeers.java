@@ -2,9 +2,9 @@ package dev.latchkey.bench.stores;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.latchkey.spi.StoreUrl;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.redisson.Redisson;
 import org.redisson.RedissonRedLock;
 import org.redisson.api.RLock;
@@ -26,14 +26,16 @@ final class RedisPeers {
 
   /** Connects as Latchkey does with this URL, which is of Sentinel or a Cluster. */
   static Connected redissonOnGroup(String url, BiFunction<RedissonClient, String, RLock> kind) {
-    String[] parts = url.split("/+", -1);
+    StoreUrl parsed = StoreUrl.parse(url);
     String[] nodes =
-        Stream.of(parts[1].split(",")).map(node -> "redis://" + node).toArray(String[]::new);
+        parsed.endpoints(6379).stream()
+            .map(node -> "redis://" + node.getHostString() + ":" + node.getPort())
+            .toArray(String[]::new);
     var config = new Config();
-    if (parts.length > 2) {
+    if (!parsed.path().isEmpty()) {
       config
           .useSentinelServers()
-          .setMasterName(parts[2])
+          .setMasterName(parsed.path())
           .setCheckSentinelsList(false)
           .addSentinelAddress(nodes);
     } else {

@@ -1,5 +1,8 @@
 package dev.latchkey.jdbc.internal.fence;
 
+import dev.latchkey.jdbc.internal.dialect.Dialect;
+import dev.latchkey.jdbc.internal.dialect.Schema;
+import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import dev.latchkey.jdbc.internal.portable.PortableFence;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,7 +21,9 @@ public interface FenceTable {
   }
 
   /** Creates the table if it is missing and that is allowed. */
-  void prepare(Connection connection, boolean mayCreate) throws SQLException;
+  default void prepare(Connection connection, boolean mayCreate) throws SQLException {
+    new Schema(Dialect.of(connection, false), mayCreate).ensure(connection, Schema.Part.FENCE);
+  }
 
   /**
    * Locks a resource's row and raises it to a token. The session's settings end up as they were.
@@ -30,7 +35,9 @@ public interface FenceTable {
       throws SQLException;
 
   /** Returns whether {@link #raise} failed because its wait ran out. */
-  boolean isTimeout(SQLException failure);
+  default boolean isTimeout(SQLException failure) {
+    return SqlErrors.isLockTimeout(failure);
+  }
 
   /** Reads a resource's token, without creating the table if it is missing. */
   OptionalLong recorded(Connection connection, byte[] resource) throws SQLException;

@@ -1,9 +1,6 @@
 package dev.latchkey.jdbc.internal.fence;
 
-import dev.latchkey.jdbc.internal.dialect.Dialect;
-import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.jdbc.internal.dialect.Sql;
-import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.OptionalLong;
@@ -18,11 +15,6 @@ record MySqlFence(boolean hasSetStatement) implements FenceTable {
   private static final String READ = "SELECT token FROM latchkey_fence WHERE resource = ?";
   private static final String RAISE =
       "INSERT INTO latchkey_fence VALUES (?, ?) ON DUPLICATE KEY UPDATE token = GREATEST(token, ?)";
-
-  @Override
-  public void prepare(Connection connection, boolean mayCreate) throws SQLException {
-    new Schema(Dialect.of(connection, false), mayCreate).ensure(connection, Schema.Part.FENCE);
-  }
 
   @Override
   @SuppressWarnings("try") // A resource, so that a failure to restore hides no other failure.
@@ -45,11 +37,6 @@ record MySqlFence(boolean hasSetStatement) implements FenceTable {
     }
     // A plain read could answer from the transaction's older snapshot.
     return Sql.one(connection, READ + " FOR UPDATE", row -> row.getLong(1), (Object) resource);
-  }
-
-  @Override
-  public boolean isTimeout(SQLException failure) {
-    return SqlErrors.isLockTimeout(failure);
   }
 
   @Override

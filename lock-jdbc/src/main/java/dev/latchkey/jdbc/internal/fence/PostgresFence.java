@@ -1,9 +1,6 @@
 package dev.latchkey.jdbc.internal.fence;
 
-import dev.latchkey.jdbc.internal.dialect.Dialect;
-import dev.latchkey.jdbc.internal.dialect.Schema;
 import dev.latchkey.jdbc.internal.dialect.Sql;
-import dev.latchkey.jdbc.internal.dialect.SqlErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.OptionalLong;
@@ -26,20 +23,10 @@ final class PostgresFence implements FenceTable {
       """;
 
   @Override
-  public void prepare(Connection connection, boolean mayCreate) throws SQLException {
-    new Schema(Dialect.of(connection, false), mayCreate).ensure(connection, Schema.Part.FENCE);
-  }
-
-  @Override
   public long raise(Connection connection, byte[] resource, long token, int waitMillis)
       throws SQLException {
     String found = Sql.one(connection, LIMIT_WAIT, row -> row.getString(1), waitMillis + "ms");
     return Sql.one(connection, RAISE, row -> row.getLong(1), resource, token, found);
-  }
-
-  @Override
-  public boolean isTimeout(SQLException failure) {
-    return SqlErrors.isLockTimeout(failure);
   }
 
   // Asks for the table first, since an error would end the caller's transaction.

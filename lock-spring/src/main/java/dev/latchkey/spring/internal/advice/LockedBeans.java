@@ -6,7 +6,6 @@ import dev.latchkey.spring.internal.config.LatchkeyProperties;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
@@ -16,10 +15,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Checks every {@link Locked} method at start-up, those of lazy and prototype beans too. */
 final class LockedBeans
@@ -74,18 +70,7 @@ final class LockedBeans
   }
 
   static List<Method> lockedMethods(Class<?> type) {
-    if (!AnnotationUtils.isCandidateClass(type, Locked.class)) {
-      return List.of();
-    }
-    try {
-      return Stream.of(
-              ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
-          .filter(method -> AnnotatedElementUtils.hasAnnotation(method, Locked.class))
-          .toList();
-    } catch (IllegalStateException missingOptionalClass) {
-      // Spring cannot read, and so cannot advise, a class whose signatures name an absent type.
-      return List.of();
-    }
+    return AnnotatedMethods.of(type, Locked.class);
   }
 
   private static List<Found> findAll(ConfigurableListableBeanFactory beans) {

@@ -3,6 +3,7 @@ package dev.latchkey.spring.internal.job;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.latchkey.spring.RunOnce;
+import dev.latchkey.spring.internal.advice.AnnotatedMethods;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.Map;
@@ -14,9 +15,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.core.Ordered;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Finds and checks the {@link RunOnce} methods of each bean, just before Spring schedules them. */
 final class JobMethods implements BeanPostProcessor, Ordered {
@@ -39,7 +38,7 @@ final class JobMethods implements BeanPostProcessor, Ordered {
         || !AnnotationUtils.isCandidateClass(type, RunOnce.class)) {
       return bean;
     }
-    for (Method method : jobsOf(type)) {
+    for (Method method : AnnotatedMethods.of(type, RunOnce.class)) {
       add(JobMethod.of(method, bean, name, this::resolve));
     }
     return bean;
@@ -52,18 +51,6 @@ final class JobMethods implements BeanPostProcessor, Ordered {
 
   Collection<JobMethod> all() {
     return byTask.values();
-  }
-
-  private static Method[] jobsOf(Class<?> type) {
-    try {
-      return ReflectionUtils.getUniqueDeclaredMethods(
-          type,
-          ReflectionUtils.USER_DECLARED_METHODS.and(
-              method -> AnnotatedElementUtils.hasAnnotation(method, RunOnce.class)));
-    } catch (IllegalStateException missingOptionalClass) {
-      // Nor can Spring schedule a method of a class whose signatures name an absent type.
-      return new Method[0];
-    }
   }
 
   private synchronized void add(JobMethod job) {
