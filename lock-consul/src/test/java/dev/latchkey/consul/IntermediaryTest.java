@@ -24,9 +24,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
 /** What shares a transaction with a call, or stands between the client and Consul. */
@@ -90,14 +90,20 @@ class IntermediaryTest extends OnOneServer {
 
   @Test
   void aHoldOutlastsAnAddressThatStopsLeadingToConsul() throws IOException {
-    AtomicBoolean isRouted = new AtomicBoolean(true);
-    try (Gateway first =
-            new Gateway((path, body) -> forward(isRouted.get() ? path : "/v1/nothing", body));
-        Gateway second = new Gateway(IntermediaryTest::forward);
+    AtomicInteger inUse = new AtomicInteger();
+    AtomicInteger broken = new AtomicInteger();
+    IntFunction<BiFunction<String, String, HttpResponse<String>>> route =
+        number ->
+            (path, body) -> {
+              inUse.set(number);
+              return forward(broken.get() == number ? "/v1/kv/nothing" : path, body);
+            };
+    try (Gateway first = new Gateway(route.apply(1));
+        Gateway second = new Gateway(route.apply(2));
         LockClient client = connect(first.url() + "," + second.address(), SHORT_LEASE)) {
       LockHandle held = hold(client.lock("a"));
 
-      isRouted.set(false);
+      broken.set(inUse.get());
 
       eventually().during(SHORT_LEASE.plusSeconds(1)).until(held::isHeld);
     }
