@@ -73,6 +73,10 @@ final class NestingThread {
     return thread.taken();
   }
 
+  List<String> stillHeld() {
+    return thread.stillHeld();
+  }
+
   private void later(Runnable action) {
     client.process.after(dice.anyScale(dice.oneIn(4) ? 2 * SECOND : SECOND / 5), action);
   }

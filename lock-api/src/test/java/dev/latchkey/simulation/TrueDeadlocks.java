@@ -39,7 +39,7 @@ final class TrueDeadlocks {
                 .map(Held::handle)
                 .filter(LockHandle::isHeld)
                 .flatMap(handle -> handle.names().stream()),
-            call.thread.taken().stream())
+            call.thread.stillHeld().stream())
         .toList();
   }
 

@@ -54,6 +54,14 @@ public final class SimulatedThread {
     return SimulatedThread.<List<Hold>>read(HOLDS, call).stream().map(Hold::name).toList();
   }
 
+  /** Returns those of {@link #taken} that have not been lost since, as by a {@code maxHold}. */
+  public List<String> stillHeld() {
+    return SimulatedThread.<List<Hold>>read(HOLDS, call).stream()
+        .filter(hold -> hold.lossReason() == null)
+        .map(Hold::name)
+        .toList();
+  }
+
   public void own(LockHandle handle) {
     asThisThread(
         () -> {
