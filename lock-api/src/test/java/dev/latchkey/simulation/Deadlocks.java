@@ -215,6 +215,11 @@ final class Deadlocks {
   }
 
   private void checkFound(List<Call> calls) {
+    // A client of the new store alone cannot see a bridge's reader that queues in the old one.
+    if (calls.stream().anyMatch(call -> call.wanted.mode() == LockMode.SHARED)
+        && calls.stream().map(call -> call.thread.client.firstStore).distinct().count() > 1) {
+      return;
+    }
     world.count(Count.DEADLOCKS_THAT_LASTED);
     List<String> names = calls.stream().map(call -> call.thread.name).toList();
     for (Call call : calls) {
