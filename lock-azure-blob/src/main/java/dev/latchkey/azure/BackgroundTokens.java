@@ -1,9 +1,12 @@
 package dev.latchkey.azure;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.TokenCredential;
 import com.azure.core.credential.TokenRequestContext;
 import dev.latchkey.spi.Failures;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,10 +30,13 @@ final class BackgroundTokens implements TokenCredential {
   }
 
   private final TokenCredential source;
+  private final Duration limit;
   private @Nullable Fetch last;
 
-  BackgroundTokens(TokenCredential source) {
+  /** Gives up a fetch after {@code limit}, or one silent connection would stop all later ones. */
+  BackgroundTokens(TokenCredential source, Duration limit) {
     this.source = source;
+    this.limit = limit;
   }
 
   @Override
@@ -61,12 +67,18 @@ final class BackgroundTokens implements TokenCredential {
     if (same != null && !same.next().isDone()) {
       return same;
     }
-    last =
-        new Fetch(
-            wanted,
-            same == null ? null : same.latest(),
-            CompletableFuture.supplyAsync(
-                () -> source.getTokenSync(request), task -> JdkTransport.daemon(task).start()));
+    last = new Fetch(wanted, same == null ? null : same.latest(), start(request));
     return last;
+  }
+
+  private CompletableFuture<AccessToken> start(TokenRequestContext request) {
+    CompletableFuture<AccessToken> token = new CompletableFuture<>();
+    Thread thread =
+        JdkTransport.daemon(
+            () -> token.completeAsync(() -> source.getTokenSync(request), Runnable::run));
+    thread.start();
+    return token
+        .orTimeout(limit.toMillis(), MILLISECONDS)
+        .whenComplete((fetched, failure) -> thread.interrupt());
   }
 }

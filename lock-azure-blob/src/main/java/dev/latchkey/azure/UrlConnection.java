@@ -16,6 +16,7 @@ import dev.latchkey.spi.Blocking;
 import dev.latchkey.spi.StoreContext;
 import dev.latchkey.spi.StoreRefusedException;
 import dev.latchkey.spi.StoreUrl;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -120,7 +121,8 @@ final class UrlConnection implements Connection {
   private static final class DefaultChain {
     static HttpPipelinePolicy signer(HttpClient http) {
       return new StorageBearerTokenChallengeAuthorizationPolicy(
-          new BackgroundTokens(new DefaultAzureCredentialBuilder().httpClient(http).build()),
+          new BackgroundTokens(
+              new DefaultAzureCredentialBuilder().httpClient(http).build(), Duration.ofMinutes(1)),
           "https://storage.azure.com/.default");
     }
   }

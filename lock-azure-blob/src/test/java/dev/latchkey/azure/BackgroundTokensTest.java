@@ -6,18 +6,21 @@ import static org.awaitility.Awaitility.await;
 
 import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.TokenRequestContext;
+import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 
 /** A source of tokens that is slower than the store timeout. */
 class BackgroundTokensTest {
   private final BlockingQueue<String> issued = new LinkedBlockingQueue<>();
-  private final BackgroundTokens tokens =
-      new BackgroundTokens(request -> Mono.fromCallable(issued::take).map(this::parse));
+  private BackgroundTokens tokens =
+      new BackgroundTokens(
+          request -> Mono.fromCallable(issued::take).map(this::parse), Duration.ofMinutes(1));
 
   @Test
   void aRefreshHoldsUpNoRequestAndSurvivesAFailure() {
@@ -50,6 +53,17 @@ class BackgroundTokensTest {
 
     issued.add("failure");
     assertThatThrownBy(() -> get("disk")).isInstanceOf(SecurityException.class);
+  }
+
+  @Test
+  void aFetchThatNeverEndsMakesWayForAnother() {
+    AtomicInteger calls = new AtomicInteger();
+    tokens =
+        new BackgroundTokens(
+            request -> calls.incrementAndGet() == 1 ? Mono.never() : Mono.just(parse("second")),
+            Duration.ofMillis(200));
+
+    await().ignoreExceptions().until(() -> get("storage").equals("second"));
   }
 
   private String get(String scope) {
