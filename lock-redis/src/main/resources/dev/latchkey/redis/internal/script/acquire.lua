@@ -52,7 +52,9 @@ function operations.acquire(lock, id, mode, description, intent, agreedPlace, pr
   end
   local request = {id = id, mode = mode, token = 0, span = 0, description = description}
   local place = tonumber(agreedPlace) or 0
-  if intent ~= 'stay' and call('EXISTS', lock.key, lock.queue, lock.requests) == 0 then
+  -- For any other request, uncontended.lua has just found the lock in use.
+  if (mode == 'S' or redissonCompat) and intent ~= 'stay'
+      and call('EXISTS', lock.key, lock.queue, lock.requests) == 0 then
     return granted(lock, grantAtOnce(lock, request, proposal), 0)
   end
 
