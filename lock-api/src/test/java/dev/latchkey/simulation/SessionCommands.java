@@ -146,11 +146,6 @@ final class SessionCommands implements SessionDriver {
     }
 
     @Override
-    public CompletionStage<QueueRead> readQueue() {
-      return session.call(() -> server.read(request.name(), node -> true));
-    }
-
-    @Override
     public CompletionStage<QueueRead> probe(QueueEntry own, List<QueueEntry> ahead) {
       return session.call(
           () ->

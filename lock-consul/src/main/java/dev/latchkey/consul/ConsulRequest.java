@@ -121,7 +121,7 @@ final class ConsulRequest implements RequestDriver {
   }
 
   @Override
-  public CompletionStage<QueueRead> readQueue() {
+  public CompletionStage<QueueRead> readQueueThrough(long position) {
     return transactions
         .read(List.of(queue + "/"))
         .thenCompose(read -> queueRead(read, read.requestsIn(queue)));

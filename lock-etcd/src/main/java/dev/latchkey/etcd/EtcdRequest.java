@@ -108,11 +108,6 @@ final class EtcdRequest implements RequestDriver {
   }
 
   @Override
-  public CompletionStage<QueueRead> readQueue() {
-    return readQueueThrough(Long.MAX_VALUE);
-  }
-
-  @Override
   public CompletionStage<QueueRead> readQueueThrough(long position) {
     return session
         .commands
@@ -138,7 +133,8 @@ final class EtcdRequest implements RequestDriver {
 
   @Override
   public CompletionStage<?> whenJoinedBehind(QueueEntry own) {
-    return session.watch.arrivals.await(own, session.watch::ensureOpen, this::readQueue);
+    return session.watch.arrivals.await(
+        own, session.watch::ensureOpen, () -> readQueueThrough(Long.MAX_VALUE));
   }
 
   @Override

@@ -88,7 +88,7 @@ final class ZooKeeperRequest implements RequestDriver {
   }
 
   @Override
-  public CompletionStage<QueueRead> readQueue() {
+  public CompletionStage<QueueRead> readQueueThrough(long position) {
     return session.commands.listing(queue);
   }
 

@@ -77,13 +77,11 @@ public interface RequestDriver {
     return join(true);
   }
 
-  /** Reads the whole queue as of one instant. A writer's downgrade may be missing. */
-  CompletionStage<QueueRead> readQueue();
-
-  /** Does as {@link #readQueue}, but may leave out the entries behind a position. */
-  default CompletionStage<QueueRead> readQueueThrough(long position) {
-    return readQueue();
-  }
+  /**
+   * Reads the queue as of one instant. The entries behind a position may be left out, and a
+   * writer's downgrade may be missing.
+   */
+  CompletionStage<QueueRead> readQueueThrough(long position);
 
   /**
    * Reads some entries, then the token offset together with {@code own}. If the request may queue,

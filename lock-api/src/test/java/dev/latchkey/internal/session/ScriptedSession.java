@@ -242,7 +242,7 @@ final class ScriptedSession implements SessionDriver {
     }
 
     @Override
-    public CompletionStage<QueueRead> readQueue() {
+    public CompletionStage<QueueRead> readQueueThrough(long position) {
       return call(() -> read(entries().stream()));
     }
 
