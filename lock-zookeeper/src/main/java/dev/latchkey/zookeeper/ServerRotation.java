@@ -26,6 +26,12 @@ import org.apache.zookeeper.client.StaticHostProvider;
 final class ServerRotation implements HostProvider {
   private static final int MIN_TRIES = 3;
 
+  /** A hold has about three tenths of the timeout left when its server is given up as silent. */
+  private static final int TRIES_WITH_SESSION = 10;
+
+  /** Leaves a cold JVM or a distant server time for each step of the handshake. */
+  private static final Duration SHORTEST_TRY = Duration.ofSeconds(1);
+
   /** Under this lease, the driver's two pauses of up to a second could cost a hold. */
   private static final Duration SHORT_LEASE = Duration.ofSeconds(15);
 
@@ -73,12 +79,13 @@ final class ServerRotation implements HostProvider {
 
   /**
    * Overstates the number, which the driver uses only to give each try its share of the session
-   * timeout. A silent server could otherwise use up the session, or the whole connect timeout.
+   * timeout. A silent server could otherwise use up a hold's time, or the whole connect timeout.
    */
   @Override
   public int size() {
     if (tried) {
-      return Math.max(count, MIN_TRIES);
+      int tries = (int) Math.min(TRIES_WITH_SESSION, context.lease().dividedBy(SHORTEST_TRY));
+      return Math.max(count, Math.max(tries, MIN_TRIES));
     }
     Duration oneTry = context.connectTimeout().dividedBy(MIN_TRIES);
     return count == 1 ? 1 : Math.max(count, (int) context.lease().dividedBy(oneTry));

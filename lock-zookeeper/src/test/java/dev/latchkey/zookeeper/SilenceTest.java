@@ -35,6 +35,19 @@ class SilenceTest extends OnOneServer {
     assertConnectsAgain(server.url(), LEASE);
   }
 
+  @Test
+  void keepsAHoldThoughItsNextTwoConnectionsAreSilentToo() {
+    Duration lease = Duration.ofSeconds(14);
+    FaultProxy proxy = closeLater(FaultProxy.inFrontOf(server.url()));
+    LockHandle held = hold(proxy, lease);
+
+    proxy.silence();
+    await().atMost(PATIENCE).until(() -> proxy.connectionCount() > 3);
+    proxy.heal();
+
+    assertLasts(held, lease);
+  }
+
   /** The driver has another kind of socket for TLS, and the lease must allow for a handshake. */
   @Test
   void keepsAHoldOverANewTlsConnection() {

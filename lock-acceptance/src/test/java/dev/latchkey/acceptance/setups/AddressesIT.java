@@ -70,7 +70,7 @@ class AddressesIT {
         LockHandle held = locks.lock("held").acquire(PATIENCE)) {
       (first.bytes() > second.bytes() ? first : second).freeze();
 
-      await().during(LEASE).atMost(LEASE.plusSeconds(5)).until(held::isHeld);
+      await("a hold on " + server).during(LEASE).atMost(LEASE.plusSeconds(5)).until(held::isHeld);
     }
   }
 
