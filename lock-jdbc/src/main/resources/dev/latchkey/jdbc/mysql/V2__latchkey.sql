@@ -6,7 +6,8 @@
 --   * wait only a second for a locked table, as during a backup;
 --   * set an expiry to one lease from now even if the stored one is later, as it is after the
 --     clock has gone back;
---   * write when a claim is repeated.
+--   * write when a claim is repeated;
+--   * take fewer statements for a name that nobody else wants.
 DELIMITER //
 
 -- Applies one command, whose bucket is locked. The answer is a token or 1 for yes, 0 for no, -1 for
@@ -115,8 +116,13 @@ BEGIN
   DECLARE start_at INT DEFAULT 1;
   DECLARE answers VARBINARY(16000) DEFAULT '';
   DECLARE header VARCHAR(106) CHARACTER SET ascii;
+  DECLARE kind VARBINARY(8);
+  DECLARE request VARBINARY(64);
+  DECLARE lock_name VARBINARY(544);
+  DECLARE new_description VARBINARY(2000);
+  DECLARE wants_shared BOOLEAN;
   DECLARE wanted, locked, name_bytes, description_bytes INT;
-  DECLARE counter, stored_counter, answer BIGINT;
+  DECLARE number, counter, stored_counter, clock, rival, answer BIGINT;
   DECLARE CONTINUE HANDLER FOR NOT FOUND BEGIN END;
   DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN
     ROLLBACK AND NO CHAIN NO RELEASE;
@@ -130,10 +136,17 @@ BEGIN
   START TRANSACTION;
   SELECT last_token INTO token_floor FROM latchkey_bucket WHERE namespace = space AND bucket = -1;
   WHILE start_at <= LENGTH(commands) DO
+    -- Only SET and conditions may name `commands`. MariaDB copies all of it into any other statement.
     SET header = SUBSTRING(commands, start_at, 106);
-    SET wanted = SUBSTRING(header, 9, 5),
+    SET kind = RTRIM(SUBSTRING(header, 1, 8)),
+      wanted = SUBSTRING(header, 9, 5),
+      request = RTRIM(SUBSTRING(header, 14, 64)),
+      wants_shared = SUBSTRING(header, 78, 1),
+      number = SUBSTRING(header, 79, 20),
       name_bytes = SUBSTRING(header, 99, 4),
       description_bytes = SUBSTRING(header, 103, 4);
+    SET lock_name = SUBSTRING(commands, start_at + 106, name_bytes),
+      new_description = SUBSTRING(commands, start_at + 106 + name_bytes, description_bytes);
     WHILE NOT (locked <=> wanted) DO
       SELECT bucket, last_token INTO locked, counter FROM latchkey_bucket
         WHERE namespace = space AND bucket = wanted FOR UPDATE;
@@ -142,15 +155,29 @@ BEGIN
           ON DUPLICATE KEY UPDATE last_token = last_token;
       END IF;
     END WHILE;
-    SET stored_counter = counter;
-    CALL latchkey_apply_v2(space, lease, token_floor,
-      RTRIM(SUBSTRING(header, 1, 8)),
-      SUBSTRING(commands, start_at + 106, name_bytes),
-      RTRIM(SUBSTRING(header, 14, 64)),
-      SUBSTRING(header, 78, 1),
-      SUBSTRING(header, 79, 20),
-      SUBSTRING(commands, start_at + 106 + name_bytes, description_bytes),
-      counter, answer);
+    SET stored_counter = counter, answer = NULL, rival = NULL,
+      clock = TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6));
+
+    -- Two shortcuts, for a free name and for a live grant's release. Each does what the call below
+    -- would, or changes nothing and leaves no answer.
+    IF kind IN ('try', 'join') THEN
+      SELECT place INTO rival FROM latchkey_request FORCE INDEX (latchkey_request_queue)
+        WHERE namespace = space AND name = lock_name LIMIT 1;
+      IF rival IS NULL THEN
+        SET answer = GREATEST(counter + 1, token_floor + 1, clock);
+        SET counter = answer + IF(wants_shared, 0, 63);
+        INSERT INTO latchkey_request VALUES (request, space, lock_name, wants_shared, answer, answer,
+          clock + lease, new_description);
+      END IF;
+    ELSEIF kind = 'release' AND number > 0 THEN
+      DELETE FROM latchkey_request WHERE id = request AND token = number AND expires_at > clock;
+      SET answer = NULLIF(ROW_COUNT(), 0);
+    END IF;
+    IF answer IS NULL THEN
+      CALL latchkey_apply_v2(space, lease, token_floor, kind, lock_name, request, wants_shared, number,
+        new_description, counter, answer);
+    END IF;
+
     IF counter <> stored_counter THEN
       UPDATE latchkey_bucket SET last_token = counter WHERE namespace = space AND bucket = locked;
     END IF;
