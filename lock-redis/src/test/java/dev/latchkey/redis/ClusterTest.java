@@ -111,6 +111,25 @@ class ClusterTest implements RedissonContract {
   }
 
   @Test
+  void aWaiterListensOnTheMasterOfEachName() {
+    List<RedisServer> masters = CLUSTER.masters();
+    List<String> names = List.of("a", "b", "c", "d", "e", "f");
+    assertThat(names.stream().map(name -> CLUSTER.masterOf("heard:" + name))).containsAll(masters);
+    try (LockClient holder = connect(url() + "?namespace=heard")) {
+      names.forEach(name -> holder.lock(name).acquire(LONG));
+      List<?> others = masters.stream().flatMap(ClusterTest::wakeChannels).toList();
+
+      try (LockClient waiter = connect(url() + "?namespace=heard")) {
+        names.forEach(name -> waiter.lock(name).acquireAsync(LONG));
+
+        for (RedisServer master : masters) {
+          await().atMost(LONG).until(() -> !wakeChannels(master).allMatch(others::contains));
+        }
+      }
+    }
+  }
+
+  @Test
   void theDocumentedRightsAreEnough() {
     String rule = SecurityTest.LEAST_USER + " +cluster|nodes";
     CLUSTER.nodes().forEach(node -> node.command(rule.split(" ")));
@@ -204,5 +223,10 @@ class ClusterTest implements RedissonContract {
         url() + "?replicas=1",
         () -> CLUSTER.rejoin(CLUSTER.failover(Failover.KEY)),
         () -> CLUSTER.masterOf(Failover.KEY));
+  }
+
+  /** Returns the channels that this node's own clients listen to. */
+  private static Stream<?> wakeChannels(RedisServer node) {
+    return ((List<?>) node.command("PUBSUB", "CHANNELS", "latchkey/v1/wake/*")).stream();
   }
 }

@@ -11,7 +11,6 @@ import dev.latchkey.redis.internal.script.ServerFacts;
 import dev.latchkey.redis.internal.script.StoreSetup;
 import dev.latchkey.redis.internal.script.WakeUpListener;
 import dev.latchkey.redis.internal.topology.Masters;
-import dev.latchkey.redis.internal.transport.Endpoint;
 import dev.latchkey.redis.internal.transport.Opening;
 import dev.latchkey.redis.internal.transport.Reply;
 import dev.latchkey.redis.internal.transport.Slots;
@@ -31,9 +30,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
-import org.redisson.client.RedisClient;
 import org.redisson.client.RedisException;
 
 /** The store on one master at a time for each name: a single server, Sentinel or Cluster. */
@@ -50,7 +47,7 @@ public final class RedisStore implements LockStore {
   private final RedisClaims claims = new RedisClaims(this);
   private final Masters masters;
   private final TokenCounters counters;
-  private final Subscription wakeUps;
+  private final WakeUps wakeUps;
   private volatile Set<Guarantee> guarantees = Set.of();
   private volatile boolean closed;
 
@@ -61,8 +58,7 @@ public final class RedisStore implements LockStore {
     this.released = new RecentNames(setup.context());
     this.redissonReleases = new RedissonReleases(setup, router);
     this.counters = new TokenCounters(setup, router);
-    // A Cluster passes a message to all its nodes, so any one of them will do.
-    this.wakeUps = new Subscription(setup.context(), this::anyMaster, false);
+    this.wakeUps = new WakeUps(setup.context(), masters, new WakeUpListener(waiting, 0));
   }
 
   /** Opens the store, and closes {@code masters} if it fails. */
@@ -164,9 +160,8 @@ public final class RedisStore implements LockStore {
     masters.onChange(router::update);
     List<ServerFacts> facts = Opening.await(what, deadlineNanos, this::readFacts);
     facts.forEach(server -> server.checkIsMaster(what, setup.deployment()));
+    CompletionStage<Boolean> subscribed = wakeUps.listenAnywhere();
     setup.context().schedule(Duration.ZERO, this::keepRepaired);
-    CompletionStage<Boolean> subscribed =
-        wakeUps.add(Keys.wakeChannel(setup.context().clientId()), new WakeUpListener(waiting, 0));
     if (ServerFacts.mayUseChannels(facts)) {
       Opening.await(what, deadlineNanos, () -> subscribed);
     }
@@ -214,6 +209,11 @@ public final class RedisStore implements LockStore {
             });
   }
 
+  /** Has the news of a name come straight from its master. */
+  void expectNews(String name) {
+    wakeUps.listenOn(masters.of(slotOf(name)));
+  }
+
   /** Returns whether a name's calls go to this master. */
   boolean isAt(MasterLink master, String name) {
     try {
@@ -228,7 +228,7 @@ public final class RedisStore implements LockStore {
    * once, and requests that were released are removed again.
    */
   private void recover(MasterLink master) {
-    wakeUps.move();
+    wakeUps.reconnect(master.endpoint());
     inUse.values().stream()
         .filter(ticket -> isAt(master, ticket.name()))
         .forEach(ticket -> ticket.onNews(0, null));
@@ -237,11 +237,6 @@ public final class RedisStore implements LockStore {
 
   private int slotOf(String name) {
     return Slots.of(setup.keys().main(name));
-  }
-
-  private CompletionStage<List<RedisClient>> anyMaster() {
-    List<Endpoint> all = masters.all();
-    return all.get(ThreadLocalRandom.current().nextInt(all.size())).clients();
   }
 
   private void keepRepaired() {

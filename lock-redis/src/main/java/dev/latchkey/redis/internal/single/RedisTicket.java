@@ -103,6 +103,7 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
 
   @Override
   public CompletionStage<?> whenWanted() {
+    store.expectNews(request.name());
     return wanted;
   }
 
@@ -201,6 +202,7 @@ final class RedisTicket implements Ticket, WakeUpListener.Recipient {
     if (handed != null) {
       return handed;
     }
+    store.expectNews(request.name());
     long advisedMillis = reply.number(2);
     String holder = reply.text(3);
     if (holder.isEmpty()) {

@@ -91,7 +91,7 @@ public final class Subscription {
             });
   }
 
-  /** Leaves the present server, which may go on answering and yet hear nothing any more. */
+  /** Leaves the present server, which may no longer be the one that its address leads to. */
   public synchronized void move() {
     connecting = null;
     if (connection != null) {
