@@ -72,6 +72,7 @@ final class OwnClient {
                       new ServerRotation(addresses, addressCount, beforeConnecting, context);
                   ZooKeeper handle =
                       new ZooKeeper(addresses, timeout, watcher, false, servers, config);
+                  servers.serve(handle);
                   serversBySession.put(handle, servers);
                   return handle;
                 });

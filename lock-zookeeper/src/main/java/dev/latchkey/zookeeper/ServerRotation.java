@@ -2,6 +2,7 @@ package dev.latchkey.zookeeper;
 
 import dev.latchkey.spi.StoreContext;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -29,11 +30,11 @@ final class ServerRotation implements HostProvider {
   /** A hold has about three tenths of the timeout left when its server is given up as silent. */
   private static final int TRIES_WITH_SESSION = 10;
 
-  /** Leaves a cold JVM or a distant server time for each step of the handshake. */
+  /** Leaves time for a handshake that is slower than the earlier ones. */
   private static final Duration SHORTEST_TRY = Duration.ofSeconds(1);
 
-  /** Under this lease, the driver's two pauses of up to a second could cost a hold. */
-  private static final Duration SHORT_LEASE = Duration.ofSeconds(15);
+  /** Under this timeout, the driver's two pauses of up to a second could cost a hold. */
+  private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(15);
 
   private static final Duration SHORT_PAUSE = Duration.ofMillis(100);
 
@@ -44,6 +45,11 @@ final class ServerRotation implements HostProvider {
   private int lookUps;
   private final int firstTurn = ThreadLocalRandom.current().nextInt(1 << 16);
   private final StoreContext context;
+
+  /** Weak, since a map of weak handles has this object as a value. */
+  private volatile WeakReference<ZooKeeper> session = new WeakReference<>(null);
+
+  private volatile long quickestConnectNanos = Long.MAX_VALUE;
   private volatile boolean tried;
   private volatile boolean hasConnected;
   private volatile boolean isRetry;
@@ -72,6 +78,11 @@ final class ServerRotation implements HostProvider {
     }
   }
 
+  /** Names the session that uses this object, whose server may grant less than the lease. */
+  void serve(ZooKeeper handle) {
+    session = new WeakReference<>(handle);
+  }
+
   /** Returns a time before the last accepted connection was begun. */
   long connectedNanos() {
     return connectedNanos;
@@ -80,11 +91,15 @@ final class ServerRotation implements HostProvider {
   /**
    * Overstates the number, which the driver uses only to give each try its share of the session
    * timeout. A silent server could otherwise use up a hold's time, or the whole connect timeout.
+   * The driver asks before its first try, and again as each connection is accepted.
    */
   @Override
   public int size() {
     if (tried) {
-      int tries = (int) Math.min(TRIES_WITH_SESSION, context.lease().dividedBy(SHORTEST_TRY));
+      quickestConnectNanos = Math.min(quickestConnectNanos, context.nanoTime() - triedNanos);
+      // The driver never lengthens a try, so one that is too short for the link fails for good.
+      long oneTryNanos = Math.max(SHORTEST_TRY.toNanos(), 2 * quickestConnectNanos);
+      int tries = (int) Math.min(TRIES_WITH_SESSION, timeout().toNanos() / oneTryNanos);
       return Math.max(count, Math.max(tries, MIN_TRIES));
     }
     Duration oneTry = context.connectTimeout().dividedBy(MIN_TRIES);
@@ -93,7 +108,7 @@ final class ServerRotation implements HostProvider {
 
   @Override
   public InetSocketAddress next(long spinDelayMillis) {
-    boolean hurries = hasConnected && context.lease().compareTo(SHORT_LEASE) < 0;
+    boolean hurries = hasConnected && timeout().compareTo(SHORT_TIMEOUT) < 0;
     if (hurries && isRetry) {
       LockSupport.parkNanos(SHORT_PAUSE.toNanos());
     }
@@ -124,6 +139,12 @@ final class ServerRotation implements HostProvider {
   @Override
   public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {
     return true;
+  }
+
+  private Duration timeout() {
+    ZooKeeper handle = session.get();
+    int granted = handle == null ? 0 : handle.getSessionTimeout();
+    return granted > 0 ? Duration.ofMillis(granted) : context.lease();
   }
 
   /** The driver would pick one of a name's addresses at random, so perhaps the silent one again. */

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
@@ -158,6 +159,28 @@ class SessionTest extends OnOneServer {
   }
 
   @Test
+  void allowsASecondToReconnectThoughTheServerGrantsLessThanTheLease(@TempDir Path folder)
+      throws Exception {
+    ZooKeeperServer own = startBareServer(folder);
+    own.setMaxSessionTimeout(5000);
+    openStore(server.url(), Duration.ofSeconds(30));
+
+    assertThat(timeToReconnect("127.0.0.1:" + own.getClientPort()))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+  }
+
+  @Test
+  void allowsASlowLinkTwiceItsHandshakeToReconnect() throws Exception {
+    Duration oneWay = Duration.ofMillis(400);
+    FaultProxy proxy = closeLater(FaultProxy.inFrontOf(server.url()));
+    proxy.delay(oneWay);
+    openStore(server.url(), Duration.ofSeconds(10));
+
+    assertThat(timeToReconnect(proxy.url().replace("zookeeper://", "")))
+        .isGreaterThanOrEqualTo(oneWay.multipliedBy(4));
+  }
+
+  @Test
   void goesByTheShortestTimeoutThatAnyServerGranted(@TempDir Path folder) throws Exception {
     ZooKeeperServer own = startBareServer(folder);
     FaultProxy proxy =
@@ -200,6 +223,16 @@ class SessionTest extends OnOneServer {
   }
 
   /** For what only a server's own code can set. It grants sessions of up to 40 s. */
+  /** Connects, and returns the time that the driver will allow for each later try. */
+  private Duration timeToReconnect(String address) throws Exception {
+    ServerRotation servers = new ServerRotation(address, 1, () -> {}, context);
+    int lease = (int) context.lease().toMillis();
+    ZooKeeper handle = closeLater(new ZooKeeper(address, lease, event -> {}, false, servers));
+    servers.serve(handle);
+    await().until(() -> handle.getState().isConnected());
+    return Duration.ofMillis(handle.getSessionTimeout() / servers.size());
+  }
+
   private ZooKeeperServer startBareServer(Path folder) throws Exception {
     var storage = new FileTxnSnapLog(folder.toFile(), folder.toFile());
     var own = new ZooKeeperServer(storage, 2000, "");
