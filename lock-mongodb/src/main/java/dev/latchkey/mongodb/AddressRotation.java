@@ -1,5 +1,7 @@
 package dev.latchkey.mongodb;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.mongodb.MongoSocketException;
 import com.mongodb.ServerAddress;
 import com.mongodb.event.ServerHeartbeatFailedEvent;
@@ -52,12 +54,11 @@ final class AddressRotation implements InetAddressResolver, ServerMonitorListene
 
   @Override
   public void serverHeartbeatFailed(ServerHeartbeatFailedEvent event) {
-    moveOn(event.getConnectionId().getServerId().getAddress(), 0);
+    moveOn(event.getConnectionId().getServerId().getAddress(), event.getElapsedTime(NANOSECONDS));
   }
 
   /** The driver's heartbeats take 10 s to notice a silence, which a hold may not have. */
   void callFailed(Throwable failure) {
-    // A call that may have begun before the last turn says nothing of the present address.
     Failures.find(failure, MongoSocketException.class)
         .ifPresent(broken -> moveOn(broken.getServerAddress(), context.storeTimeout().toNanos()));
   }
@@ -66,11 +67,17 @@ final class AddressRotation implements InetAddressResolver, ServerMonitorListene
     return !turns.isEmpty();
   }
 
-  private void moveOn(ServerAddress server, long leastStayNanos) {
+  /**
+   * What may have begun before the last turn says nothing of the present address. A failed call
+   * makes the driver cancel its heartbeat, and that second failure would lead back to the first.
+   */
+  private void moveOn(ServerAddress server, long ageNanos) {
     long now = context.nanoTime();
     turns.computeIfPresent(
         server.getHost(),
         (host, last) ->
-            now - last.madeAt() < leastStayNanos ? last : new Turn(last.count() + 1, now));
+            last.count() > 0 && now - last.madeAt() < ageNanos
+                ? last
+                : new Turn(last.count() + 1, now));
   }
 }

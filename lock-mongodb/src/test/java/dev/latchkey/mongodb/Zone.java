@@ -28,11 +28,14 @@ public final class Zone implements DnsClientProvider {
     };
   }
 
-  /** Every host is this one. */
+  /** Every host is this one, and {@code pair.latchkey.test} has two of its addresses. */
   public static final class Hosts implements InetAddressResolverProvider {
     @Override
     public InetAddressResolver create() {
-      return host -> List.of(InetAddress.getLoopbackAddress());
+      return host ->
+          host.equals("pair.latchkey.test")
+              ? List.of(InetAddress.getByName("127.0.0.1"), InetAddress.getByName("127.0.0.2"))
+              : List.of(InetAddress.getLoopbackAddress());
     }
   }
 }
