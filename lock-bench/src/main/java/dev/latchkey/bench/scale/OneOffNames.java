@@ -18,8 +18,8 @@ final class OneOffNames {
 
   private static final double MAX_BYTES_PER_NAME = 16;
 
-  /** Lets a store finish the clean-up that it does in the background. */
-  private static final long SETTLE_MILLIS = 1000;
+  /** Lets a store finish its clean-up, which on ZooKeeper begins after an idle second. */
+  private static final long SETTLE_MILLIS = 2000;
 
   private record Residue(long entries, long heapBytes) {}
 
