@@ -222,7 +222,6 @@ class SessionTest extends OnOneServer {
     }
   }
 
-  /** For what only a server's own code can set. It grants sessions of up to 40 s. */
   /** Connects, and returns the time that the driver will allow for each later try. */
   private Duration timeToReconnect(String address) throws Exception {
     ServerRotation servers = new ServerRotation(address, 1, () -> {}, context);
@@ -233,6 +232,7 @@ class SessionTest extends OnOneServer {
     return Duration.ofMillis(handle.getSessionTimeout() / servers.size());
   }
 
+  /** For what only a server's own code can set. It grants sessions of up to 40 s. */
   private ZooKeeperServer startBareServer(Path folder) throws Exception {
     var storage = new FileTxnSnapLog(folder.toFile(), folder.toFile());
     var own = new ZooKeeperServer(storage, 2000, "");
