@@ -26,7 +26,7 @@ record Table(String name, String key, String columns, String testRow) {
     if (missing != null && !mayCreate) {
       throw SqlErrors.refusal("create=false forbids creating " + name + ". " + advice(), missing);
     }
-    if (missing != null) {
+    if (missing != null || (mayCreate && mayBeUnfinished(connection))) {
       create(connection);
     }
     try {
@@ -67,6 +67,26 @@ record Table(String name, String key, String columns, String testRow) {
       if (failureToRead(connection) != null) {
         throw SqlErrors.refusal("Can neither read nor create " + name + ". " + advice(), e);
       }
+    }
+  }
+
+  // H2 shows a table before it adds the primary key: A creates, B reads it and inserts the test row
+  // twice, and A's key then fails. A CREATE of B's own waits for A's, and changes nothing. It must
+  // not be sent for a table in another schema, which it would hide behind a new one.
+  private boolean mayBeUnfinished(Connection connection) throws SQLException {
+    if (!connection.getMetaData().getDatabaseProductName().equals("H2")) {
+      return false;
+    }
+    String query =
+        "SELECT 1 FROM \"%s\".%s WHERE %s = 'test'"
+            .formatted(connection.getSchema().replace("\"", "\"\""), name, key);
+    try {
+      return Sql.all(connection, query, row -> true).isEmpty();
+    } catch (SQLException e) {
+      if (SqlErrors.concernsSchema(e)) {
+        return false;
+      }
+      throw e;
     }
   }
 
